@@ -1,0 +1,28 @@
+# The CUDA, CUPTI and NVTX headers as the target cuda_headers, and nvcc for tests and samples.
+# Nothing that is installed links a CUDA library.
+
+find_package(CUDAToolkit 13 REQUIRED)
+find_path(KERNSCOPE_CUPTI_INCLUDE cupti_activity.h REQUIRED NO_DEFAULT_PATH
+  PATHS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+add_library(cuda_headers INTERFACE)
+target_include_directories(cuda_headers SYSTEM INTERFACE
+  ${CUDAToolkit_INCLUDE_DIRS} ${KERNSCOPE_CUPTI_INCLUDE})
+
+if(KERNSCOPE_TESTS)
+  # PTX for the oldest GPU that CUDA 13 knows runs on every newer one.
+  set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "GPUs to build tests and samples for")
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
+  set(CMAKE_CUDA_STANDARD 20)
+  enable_language(CUDA)
+endif()
+
+# An ordinary CUDA program, build/FOLDER/NAME. Its cudart is shared, so that the same file runs on
+# a real GPU and on the simulated one.
+function(kernscope_cuda_program name folder)
+  add_executable(${folder}_${name} ${ARGN})
+  set_target_properties(${folder}_${name} PROPERTIES
+    OUTPUT_NAME ${name}
+    CUDA_RUNTIME_LIBRARY Shared
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  target_link_libraries(${folder}_${name} PRIVATE cuda_headers ${CMAKE_DL_LIBS})
+endfunction()

@@ -1,0 +1,1 @@
+kernscope_add_subfolders()
