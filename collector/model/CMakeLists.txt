@@ -1,0 +1,1 @@
+kernscope_stage(model PUBLIC kernscope_support kernscope_spool PRIVATE tsl::robin_map)
