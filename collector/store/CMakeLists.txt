@@ -1,0 +1,1 @@
+kernscope_stage(store PUBLIC kernscope_model PRIVATE SQLite::SQLite3)

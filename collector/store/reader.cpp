@@ -1,0 +1,191 @@
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "store/schema.hpp"
+#include "store/sqlite.hpp"
+#include "store/store.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace kernscope::store {
+namespace {
+
+void check(bool sound) {
+  if (!sound) fail("the file is damaged: its tables contradict each other");
+}
+
+template <typename Row>
+void read_rows(Database& database, std::string_view table, std::vector<Row>& rows) {
+  std::string sql = "SELECT id";
+  const Row blank{};
+  fields(blank, [&](std::string_view column, const auto&) { sql.append(", ").append(column); });
+  Statement query(database, fmt::format("{} FROM {} ORDER BY id", sql, table));
+  for (rows.clear(); query.step();) {
+    check(query.integer(0) == std::ssize(rows));
+    int column = 0;
+    fields(rows.emplace_back(), [&]<typename Member>(std::string_view, Member& member) {
+      if constexpr (std::is_same_v<Member, std::string>) {
+        member = valid_utf8(query.text(++column));
+      } else {
+        member = static_cast<Member>(query.integer(++column));
+      }
+    });
+  }
+}
+
+model::Run read_run(Database& database) {
+  std::vector<model::Run> runs;
+  read_rows(database, "_run", runs);
+  check(runs.size() == 1);
+  return runs.front();
+}
+
+// Everything downstream indexes by these ids without looking.
+void check_references(const model::Catalog& catalog, const std::vector<model::Block>& blocks) {
+  const auto check_process = [&](model::ProcessId id) {
+    check(id >= 0 && id < std::ssize(catalog.processes));
+  };
+  const auto check_device = [&](model::DeviceId id) {
+    check(id >= model::unknown && id < std::ssize(catalog.devices));
+  };
+  check(!catalog.strings.empty());
+  for (const model::Label& label : catalog.labels) {
+    check(label.name < catalog.strings.size() && label.domain < catalog.strings.size());
+    check_device(label.source_device);
+    check_device(label.target_device);
+  }
+  for (const model::Track& track : catalog.tracks) {
+    check_process(track.process);
+    check_device(track.device);
+    check(track.lane != model::Lane::stream || track.device != model::unknown);
+  }
+  for (const model::Thread& thread : catalog.threads) check_process(thread.process);
+  for (const model::Stream& stream : catalog.streams) check_process(stream.process);
+  for (const model::Context& context : catalog.contexts) {
+    check_process(context.process);
+    check_device(context.device);
+  }
+  for (const model::Block& block : blocks) {
+    check(block.track < catalog.tracks.size() && block.count > 0 &&
+          block.count <= static_cast<std::int64_t>(model::max_block_events));
+  }
+}
+
+void check_format(Database& database) {
+  if (database.integer("PRAGMA application_id") != application_id) {
+    fail("this is not a kernscope recording");
+  }
+  const std::int64_t version = database.integer("PRAGMA user_version");
+  if (version > format_version) {
+    fail("this recording has format {}, and this kernscope reads up to format {}: upgrade it",
+         version, format_version);
+  }
+  check(version == format_version);
+}
+
+// Under LD_PRELOAD a program that dies cannot wait for its collector, so the reader does.
+void await_collector(Database& database) {
+  for (int attempt = 0; attempt < 6000; ++attempt) {
+    const model::Run run = read_run(database);
+    if (run.finished || run.host != host_name() || is_running(run.program) ||
+        !is_running(run.collector)) {
+      return;
+    }
+    usleep(10'000);
+  }
+}
+
+class EventTable : public model::BlockSource {
+ public:
+  EventTable(Database database, const model::Catalog& catalog)
+      : database_(std::move(database)), query_(prepare()) {
+    for (const model::Label& label : catalog.labels) label_lanes_.push_back(lane_of(label.kind));
+    for (const model::Track& track : catalog.tracks) track_lanes_.push_back(track.lane);
+  }
+
+  void read(const model::Block& block, std::vector<model::Event>& events) override {
+    events.clear();
+    events.reserve(block.count);
+    block_ = &block;
+    events_ = &events;
+    query_.bind(1, block.first_row);
+    query_.bind(2, wrapping_sum(block.first_row, block.count));
+    while (query_.step()) {
+    }
+    check(std::ssize(events) == block.count && events.front().start == block.first_start &&
+          std::is_sorted(events.begin(), events.end(), model::earlier));
+    for (const model::Event& event : events) {
+      check(event.label < label_lanes_.size() && event.start <= event.end &&
+            label_lanes_[event.label] == track_lanes_[block.track]);
+    }
+  }
+
+ private:
+  // Rows reach an aggregate function half as fast again as they reach sqlite3_step's caller.
+  Statement prepare() {
+    sqlite3_create_function(database_.handle(), "take", 6, SQLITE_UTF8 | SQLITE_DIRECTONLY, this,
+                            nullptr, take, [](sqlite3_context*) {});
+    return {database_,
+            "SELECT take(start, duration, label, correlation, value, extra) FROM _events "
+            "WHERE rowid >= ? AND rowid < ?"};
+  }
+
+  static void take(sqlite3_context* context, int /*count*/, sqlite3_value** row) {
+    const auto& self = *static_cast<EventTable*>(sqlite3_user_data(context));
+    model::Event& event = self.events_->emplace_back();
+    event.track = self.block_->track;
+    event.start = wrapping_sum(self.block_->first_start, sqlite3_value_int64(row[0]));
+    event.end = wrapping_sum(event.start, sqlite3_value_int64(row[1]));
+    event.label = static_cast<model::LabelId>(sqlite3_value_int64(row[2]));
+    if (sqlite3_value_type(row[3]) != SQLITE_NULL) {
+      event.correlation = wrapping_sum(self.block_->base_correlation, sqlite3_value_int64(row[3]));
+    }
+    event.value = value_bits(row[4]);
+    event.extra = sqlite3_value_int64(row[5]);
+  }
+
+  static std::int64_t value_bits(sqlite3_value* value) {
+    switch (sqlite3_value_type(value)) {
+      case SQLITE_FLOAT: return std::bit_cast<std::int64_t>(sqlite3_value_double(value));
+      // SQLite stores NaN as NULL.
+      case SQLITE_NULL: return std::bit_cast<std::int64_t>(std::nan(""));
+      default: return sqlite3_value_int64(value);
+    }
+  }
+
+  Database database_;
+  Statement query_;
+  std::vector<model::Lane> label_lanes_, track_lanes_;
+  const model::Block* block_ = nullptr;
+  std::vector<model::Event>* events_ = nullptr;
+};
+
+}  // namespace
+
+model::Recording open(const std::string& path) {
+  Database database(path, Database::Access::read);
+  check_format(database);
+  await_collector(database);
+
+  // One transaction gives a consistent index. The rows that it points to never change.
+  database.execute("BEGIN");
+  model::Catalog catalog;
+  catalog.run = read_run(database);
+  const auto read = [&](std::string_view table, auto& rows) { read_rows(database, table, rows); };
+  growing_tables(read, catalog);
+  changing_tables(read, catalog);
+  std::vector<model::Block> blocks;
+  read("_blocks", blocks);
+  database.execute("COMMIT");
+
+  check_references(catalog, blocks);
+  auto events = std::make_unique<EventTable>(std::move(database), catalog);
+  return {std::move(catalog), std::move(blocks), std::move(events)};
+}
+
+}  // namespace kernscope::store

@@ -1,0 +1,119 @@
+#include "store/sqlite.hpp"
+
+#include <sqlite3.h>
+
+#include "support/error.hpp"
+
+namespace kernscope::store {
+namespace {
+
+constexpr int lock_timeout_ms = 30'000;
+
+[[noreturn]] void fail_with_message(sqlite3* database) {
+  const int code = sqlite3_errcode(database);
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) fail("the file is damaged or cut short");
+  const int cause = sqlite3_system_errno(database);
+  if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0) {
+    fail("{}", std::strerror(cause));
+  }
+  fail("{}", sqlite3_errmsg(database));
+}
+
+// As a URI, no file name can be taken for an option or for ":memory:".
+std::string file_uri(const std::string& path) {
+  std::string uri = path.starts_with('/') ? "file://" : "file:./";
+  for (const char letter : path) {
+    const bool special = letter == '%' || letter == '?' || letter == '#';
+    uri += special ? fmt::format("%{:02x}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return uri;
+}
+
+}  // namespace
+
+void Database::Close::operator()(sqlite3* handle) const {
+  sqlite3_close_v2(handle);
+}
+
+Database::Database(const std::string& path, Access access) {
+  // Counting allocations takes a lock each time.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  const bool foreign = access == Access::foreign;
+  sqlite3* opened = nullptr;
+  const int result =
+      sqlite3_open_v2((file_uri(path) + (foreign ? "?immutable=1" : "")).c_str(), &opened,
+                      (foreign ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_URI |
+                          SQLITE_OPEN_NOMUTEX,
+                      nullptr);
+  handle_.reset(opened);
+  if (result != SQLITE_OK) fail_with_message(opened);
+  if (access == Access::write) return;
+  sqlite3_busy_timeout(opened, lock_timeout_ms);
+  // A view in place of a table could run without end.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+  execute("PRAGMA query_only = ON");
+}
+
+void Database::execute(const std::string& sql) {
+  if (sqlite3_exec(handle(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
+    fail_with_message(handle());
+  }
+}
+
+bool Database::try_commit() {
+  const int result = sqlite3_exec(handle(), "COMMIT", nullptr, nullptr, nullptr);
+  if (result != SQLITE_OK && result != SQLITE_BUSY) fail_with_message(handle());
+  return result == SQLITE_OK;
+}
+
+std::int64_t Database::integer(std::string_view sql) {
+  Statement query(*this, sql);
+  return query.step() ? query.integer(0) : 0;
+}
+
+void Statement::Finalize::operator()(sqlite3_stmt* handle) const {
+  sqlite3_finalize(handle);
+}
+
+Statement::Statement(Database& database, std::string_view sql) {
+  sqlite3_stmt* prepared = nullptr;
+  if (sqlite3_prepare_v2(database.handle(), sql.data(), static_cast<int>(sql.size()), &prepared,
+                         nullptr) != SQLITE_OK) {
+    fail_with_message(database.handle());
+  }
+  handle_.reset(prepared);
+}
+
+void Statement::bind(int parameter, std::int64_t value) {
+  sqlite3_bind_int64(handle(), parameter, value);
+}
+
+void Statement::bind(int parameter, std::string_view text) {
+  sqlite3_bind_text64(handle(), parameter, text.empty() ? "" : text.data(), text.size(),
+                      SQLITE_STATIC, SQLITE_UTF8);
+}
+
+bool Statement::step() {
+  const int result = sqlite3_step(handle());
+  if (result == SQLITE_ROW) return true;
+  sqlite3_reset(handle());
+  if (result != SQLITE_DONE) fail_with_message(sqlite3_db_handle(handle()));
+  return false;
+}
+
+bool Statement::is_null(int column) const {
+  return sqlite3_column_type(handle(), column) == SQLITE_NULL;
+}
+
+std::int64_t Statement::integer(int column) const {
+  return sqlite3_column_int64(handle(), column);
+}
+
+std::string_view Statement::text(int column) const {
+  const void* bytes = sqlite3_column_blob(handle(), column);
+  return {static_cast<const char*>(bytes),
+          static_cast<std::size_t>(sqlite3_column_bytes(handle(), column))};
+}
+
+}  // namespace kernscope::store

@@ -1,0 +1,42 @@
+// The .kscope file. docs/format.md describes it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "model/recording.hpp"
+
+namespace kernscope::store {
+
+inline constexpr std::int32_t format_version = 1;
+
+/// "KSCP", at bytes 68 to 71 of the file, most significant first.
+inline constexpr std::int32_t application_id = 0x4b534350;
+
+/// Writes a recording. Give it to a model::Builder, and commit after flushing that.
+class Writer : public model::BlockSink {
+ public:
+  /// The file exists and is empty. Errors do not name it.
+  explicit Writer(const std::string& path);
+  ~Writer() override;
+
+  void append(const model::Catalog& catalog, std::span<const model::Event> events) override;
+
+  /// Makes everything so far visible to readers, and safe from a kill.
+  void commit(const model::Catalog& catalog);
+
+  /// The same, but it leaves the work for the next commit if a reader is in the way.
+  void commit_if_free(const model::Catalog& catalog);
+
+  /// The size that the file has once committed.
+  std::int64_t bytes() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Opens a recording, which may still be growing. Errors do not name the file.
+model::Recording open(const std::string& path);
+
+}  // namespace kernscope::store

@@ -1,0 +1,196 @@
+#include <sqlite3.h>
+
+#include <bit>
+#include <optional>
+
+#include "model/names.hpp"
+#include "store/schema.hpp"
+#include "store/sqlite.hpp"
+#include "store/store.hpp"
+#include "support/error.hpp"
+
+namespace kernscope::store {
+namespace {
+
+constexpr int event_columns = 6;
+constexpr int rows_per_statement = 64;  // More gains nothing; one row a statement is 2.5x slower.
+constexpr int page_bytes = 4096;
+
+std::string insert_sql(std::string_view table, int columns, int rows) {
+  std::string row = "(?";
+  for (int column = 1; column < columns; ++column) row += ",?";
+  std::string sql = fmt::format("INSERT INTO {} VALUES {})", table, row);
+  while (--rows > 0) sql += "," + row + ")";
+  return sql;
+}
+
+template <typename Row>
+std::string create_sql(std::string_view table) {
+  std::string sql = fmt::format("CREATE TABLE {} (id INTEGER PRIMARY KEY", table);
+  const Row row{};
+  fields(row, [&]<typename Member>(std::string_view column, const Member&) {
+    sql += fmt::format(", {} {}", column, std::is_same_v<Member, std::string> ? "TEXT" : "INTEGER");
+  });
+  return sql + ");";
+}
+
+// Writes the rows at these indexes, each under its index.
+template <typename Row, typename Wanted>
+void write_rows(Database& database, std::string_view table, std::span<const Row> rows,
+                std::size_t first_id, Wanted wanted) {
+  std::optional<Statement> insert;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (!wanted(index)) continue;
+    int parameter = 1;
+    if (!insert) {
+      int columns = 1;
+      fields(rows[index], [&](auto&&...) { ++columns; });
+      insert.emplace(database, insert_sql(table, columns, 1).replace(0, 6, "REPLACE"));
+    }
+    insert->bind(parameter, static_cast<std::int64_t>(first_id + index));
+    fields(rows[index], [&]<typename Member>(std::string_view, const Member& member) {
+      if constexpr (std::is_same_v<Member, std::string>) {
+        insert->bind(++parameter, member);
+      } else {
+        insert->bind(++parameter, static_cast<std::int64_t>(member));
+      }
+    });
+    insert->step();
+  }
+}
+
+template <typename Row>
+void append_rows(Database& database, std::string_view table, std::span<const Row> rows,
+                 std::size_t first_id) {
+  write_rows(database, table, rows, first_id, [](std::size_t) { return true; });
+}
+
+void create_schema(Database& database) {
+  // A rollback journal keeps the recording in one file. A kill cannot harm it without fsync, which
+  // guards only against a crash of the machine, and would stall the collector.
+  std::string sql = fmt::format(
+      "PRAGMA page_size = {}; PRAGMA synchronous = OFF; BEGIN;"
+      "PRAGMA application_id = {}; PRAGMA user_version = {};",
+      page_bytes, application_id, format_version);
+  const auto create = [&]<typename Row>(std::string_view table, const std::vector<Row>&) {
+    sql += create_sql<Row>(table);
+  };
+  const model::Catalog empty;
+  growing_tables(create, empty);
+  changing_tables(create, empty);
+  sql += create_sql<model::Run>("_run") + create_sql<model::Block>("_blocks");
+  sql += events_and_views_sql;
+  for (int id = 1; !name_of(static_cast<model::Direction>(id)).empty(); ++id) {
+    sql += fmt::format("INSERT INTO _words VALUES ({}, '{}', nullif('{}', ''));", id,
+                       name_of(static_cast<model::Direction>(id)),
+                       name_of(static_cast<model::Memory>(id)));
+  }
+  database.execute(sql);
+}
+
+Database created(const std::string& path) {
+  Database database(path, Database::Access::write);
+  create_schema(database);
+  return database;
+}
+
+void bind_event(sqlite3_stmt* insert, int before, const model::Catalog& catalog,
+                const model::Block& block, const model::Event& event) {
+  sqlite3_bind_int64(insert, before + 1, wrapping_difference(event.start, block.first_start));
+  sqlite3_bind_int64(insert, before + 2, wrapping_difference(event.end, event.start));
+  sqlite3_bind_int64(insert, before + 3, event.label);
+  if (event.correlation == 0) {
+    sqlite3_bind_null(insert, before + 4);
+  } else {
+    sqlite3_bind_int64(insert, before + 4,
+                       wrapping_difference(event.correlation, block.base_correlation));
+  }
+  if ((catalog.label(event).flags & model::flag::real_payload) != 0) {
+    sqlite3_bind_double(insert, before + 5, std::bit_cast<double>(event.value));
+  } else {
+    sqlite3_bind_int64(insert, before + 5, event.value);
+  }
+  sqlite3_bind_int64(insert, before + 6, event.extra);
+}
+
+}  // namespace
+
+struct Writer::State {
+  explicit State(const std::string& path) : database(created(path)) {}
+
+  void begin() {
+    if (sqlite3_get_autocommit(database.handle()) != 0) database.execute("BEGIN");
+  }
+
+  void write_catalog(const model::Catalog& catalog) {
+    begin();
+    std::size_t* count = written_counts;
+    growing_tables(
+        [&]<typename Row>(std::string_view table, const std::vector<Row>& rows) {
+          append_rows(database, table, std::span(rows).subspan(*count), *count);
+          *count++ = rows.size();
+        },
+        catalog);
+    changing_tables(
+        [&]<typename Row>(std::string_view table, const std::vector<Row>& rows,
+                          std::vector<Row>& old) {
+          if (rows == old) return;
+          write_rows(database, table, std::span(rows), 0, [&](std::size_t index) {
+            return index >= old.size() || rows[index] != old[index];
+          });
+          database.execute(fmt::format("DELETE FROM {} WHERE id >= {}", table, rows.size()));
+          old = rows;
+        },
+        catalog, written);
+    append_rows(database, "_run", std::span(&catalog.run, 1), 0);
+  }
+
+  Database database;
+  Statement insert_many{database, insert_sql("_events", event_columns, rows_per_statement)};
+  Statement insert_one{database, insert_sql("_events", event_columns, 1)};
+  std::int64_t next_row = 1;
+  std::size_t block_count = 0;
+  std::size_t written_counts[3] = {};  // Of the growing tables.
+  model::Catalog written;              // Of the changing tables.
+};
+
+Writer::Writer(const std::string& path) : state_(std::make_unique<State>(path)) {}
+
+Writer::~Writer() = default;
+
+void Writer::append(const model::Catalog& catalog, std::span<const model::Event> events) {
+  State& state = *state_;
+  state.begin();
+  const model::Block block = describe_block(events, state.next_row);
+  append_rows(state.database, "_blocks", std::span(&block, 1), state.block_count++);
+  state.next_row += block.count;
+  while (!events.empty()) {
+    const int rows = events.size() >= rows_per_statement ? rows_per_statement : 1;
+    Statement& insert = rows == 1 ? state.insert_one : state.insert_many;
+    for (int row = 0; row < rows; ++row) {
+      bind_event(insert.handle(), row * event_columns, catalog, block, events[row]);
+    }
+    insert.step();
+    events = events.subspan(rows);
+  }
+}
+
+void Writer::commit(const model::Catalog& catalog) {
+  state_->write_catalog(catalog);
+  // Readers lock the file for moments, but a query in the sqlite3 shell can take long.
+  for (int attempt = 0; !state_->database.try_commit(); ++attempt) {
+    if (attempt == 3000) fail("another program has kept the file locked for five minutes");
+    sqlite3_sleep(100);
+  }
+}
+
+void Writer::commit_if_free(const model::Catalog& catalog) {
+  state_->write_catalog(catalog);
+  state_->database.try_commit();
+}
+
+std::int64_t Writer::bytes() const {
+  return state_->database.integer("PRAGMA page_count") * page_bytes;
+}
+
+}  // namespace kernscope::store
