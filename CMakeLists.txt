@@ -1,15 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(kernscope VERSION 0.1.0 LANGUAGES CXX)
 
-option(KERNSCOPE_RECORDER "Build the injection library (needs the CUDA 13 headers)" ON)
 option(KERNSCOPE_TESTS "Build the tests, the simulated GPU and the samples (needs nvcc)" ON)
 option(KERNSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Compiler.cmake)
 include(cmake/Targets.cmake)
-if(KERNSCOPE_RECORDER OR KERNSCOPE_TESTS)
-  include(cmake/Cuda.cmake)
-endif()
+include(cmake/Cuda.cmake)
 
 add_subdirectory(libtrace)
 add_subdirectory(collector)

@@ -23,6 +23,9 @@ function(kernscope_cuda_program name folder)
   set_target_properties(${folder}_${name} PROPERTIES
     OUTPUT_NAME ${name}
     CUDA_RUNTIME_LIBRARY Shared
+    BUILD_RPATH "${CUDAToolkit_LIBRARY_DIR}"
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  # A RUNPATH, unlike an RPATH, yields to the LD_LIBRARY_PATH that selects the simulated GPU.
+  target_link_options(${folder}_${name} PRIVATE LINKER:--enable-new-dtags)
   target_link_libraries(${folder}_${name} PRIVATE cuda_headers ${CMAKE_DL_LIBS})
 endfunction()

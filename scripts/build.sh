@@ -1,0 +1,35 @@
+# Configures and builds build/.
+
+configure() {
+  require_packages "${build_packages[@]}"
+  require_cuda
+  local cache=$build_dir/CMakeCache.txt options=("-DCUDAToolkit_ROOT:PATH=$cuda_root")
+  # CMake cannot follow a checkout that has moved, nor a change of CUDA compiler.
+  if ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$cache" ||
+    ! grep -qsxF "CUDAToolkit_NVCC_EXECUTABLE:FILEPATH=$cuda_root/bin/nvcc" "$cache"; then
+    rm -rf "$cache" "$build_dir/CMakeFiles" "$build_dir/build.ninja"
+  fi
+  if [[ -n ${KERNSCOPE_WERROR:-} ]]; then
+    options+=("-DKERNSCOPE_WERROR=$KERNSCOPE_WERROR")
+  elif [[ -f $build_dir/build.ninja ]]; then
+    return
+  fi
+  cmake -S "$root" --preset default --log-level WARNING "${options[@]}" >&2 </dev/null
+}
+
+run_ninja() {
+  ninja -C "$build_dir" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" </dev/null
+}
+
+# Takes Ninja targets; with none, it builds everything.
+build() {
+  configure
+  run_ninja "$@" >&2
+}
+
+# What it takes to profile a sample on the simulated GPU. Silent if that is up to date.
+build_runnables() {
+  configure
+  run_ninja libtrace/all collector/all samples/all tests/sim/all |
+    sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d' >&2
+}

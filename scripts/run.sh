@@ -1,0 +1,37 @@
+# The commands of ./dev that run what was built.
+
+run_tests() {
+  build
+  ctest --test-dir "$build_dir" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+}
+
+run_benchmarks() {
+  build
+  exec "$build_dir/tests/benchmarks" "$@"
+}
+
+use_simulated_gpu() {
+  export LD_LIBRARY_PATH=$build_dir/sim${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+}
+
+run_simulated() {
+  (($# > 0)) || die "usage: ./dev sim COMMAND..."
+  build_runnables
+  use_simulated_gpu
+  PATH=$build_dir/bin:$PATH exec -- "$@"
+}
+
+run_demo() {
+  build_runnables
+  local bfs=$build_dir/samples/bfs recording=$build_dir/demo.kscope obstacle
+  if obstacle=$("$bfs" --size 1 2>&1 >/dev/null); then
+    say "profiling samples/bfs on this machine's GPU"
+    export CUDA_HOME=$cuda_root # Where kernscope finds CUPTI.
+  else
+    say "no GPU to use (${obstacle#bfs: })"
+    say "profiling samples/bfs on the simulated GPU, whose times are not those of a real one"
+    use_simulated_gpu
+  fi
+  "$build_dir/bin/kernscope" record --force -o "${recording//%/%%}" -- "$bfs" "$@"
+  say "to see more: $(printf '%q report --print-summary %q' "$build_dir/bin/kernscope" "$recording")"
+}
