@@ -21,7 +21,10 @@ endif()
 # Designated initialisers leave fields at their defaults on purpose.
 set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
              -Wno-missing-field-initializers)
+set(cuda_warnings -Xcompiler=-Wall)
 if(KERNSCOPE_WERROR)
   list(APPEND warnings -Werror)
+  list(APPEND cuda_warnings --Werror=all-warnings)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_warnings}>")

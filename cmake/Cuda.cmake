@@ -14,6 +14,10 @@ if(KERNSCOPE_TESTS)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
   set(CMAKE_CUDA_STANDARD 20)
   enable_language(CUDA)
+  # CMake before 3.25.2 does not know this flag, and would silently fall back on C++17.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
 
 # An ordinary CUDA program, build/FOLDER/NAME. Its cudart is shared, so that the same file runs on

@@ -24,7 +24,7 @@ run_simulated() {
 run_demo() {
   build_runnables
   local bfs=$build_dir/samples/bfs recording=$build_dir/demo.kscope obstacle
-  if obstacle=$("$bfs" --size 1 2>&1 >/dev/null); then
+  if obstacle=$("$bfs" --scale 1 2>&1 >/dev/null); then
     say "profiling samples/bfs on this machine's GPU"
     export CUDA_HOME=$cuda_root # Where kernscope finds CUPTI.
   else

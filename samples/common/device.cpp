@@ -1,0 +1,42 @@
+#include "common/device.hpp"
+
+#include <cstring>
+#include <stdexcept>
+#include <string>
+
+namespace samples {
+
+void check(cudaError_t result) {
+  if (result != cudaSuccess) throw std::runtime_error(cudaGetErrorString(result));
+}
+
+void start_gpu() {
+  // CUDA has one message for a missing driver and an old one.
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver));
+  if (driver == 0) throw std::runtime_error("no NVIDIA driver is installed");
+  if (driver / 1000 < CUDART_VERSION / 1000) {
+    throw std::runtime_error("the NVIDIA driver is for CUDA " + std::to_string(driver / 1000) +
+                             ", and this is CUDA " + std::to_string(CUDART_VERSION / 1000));
+  }
+  check(cudaSetDevice(0));
+}
+
+void* allocate(Device device, std::size_t bytes) {
+  if (device == Device::cpu) return operator new(bytes);
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes));
+  return memory;
+}
+
+void release(Device device, void* memory) {
+  if (device == Device::cpu) return operator delete(memory);
+  cudaFree(memory);
+}
+
+void copy(Device device, void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) {
+  if (device == Device::gpu) return check(cudaMemcpy(to, from, bytes, direction));
+  std::memcpy(to, from, bytes);
+}
+
+}  // namespace samples
