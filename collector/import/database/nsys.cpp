@@ -1,0 +1,164 @@
+#include "import/database/cupti_reader.hpp"
+#include "import/database/formats.hpp"
+#include "import/database/nsys_nvtx.hpp"
+#include "support/text.hpp"
+
+namespace kernscope::import {
+namespace {
+
+using model::Kind;
+
+constexpr int memory_kind_offset = 1;         // Its memory kinds are one lower than CUPTI's.
+constexpr std::int64_t backtrace_class = 67;  // A second copy of a call that has a backtrace.
+
+class NsysReader : CuptiReader {
+ public:
+  NsysReader(Tables& tables, Intake& intake)
+      : CuptiReader(tables, intake, Strings(tables, "StringIds", "id"), memory_kind_offset),
+        places_(tables, intake.builder()) {}
+
+  void read() {
+    read_session();
+    read_calls();
+    read_kernels("KERNEL");
+    read_graphs();
+    read_copies("MEMCPY");
+    read_memsets();
+    read_waits();
+    read_event_records("RUNTIME",
+                       fmt::format("e.globalPid = (globalTid >> {0}) << {0} AND eventClass <> {1}",
+                                   NsysPlaces::thread_bits, backtrace_class));
+    read_page_faults("CPU");
+    read_page_faults("GPU");
+    read_nsys_nvtx(tables_, strings_, places_, intake_);
+    read_overhead(cupti_prefix + "OVERHEAD", "");
+    read_overhead("PROFILER_OVERHEAD", "profiler: ");
+    read_contexts("TARGET_INFO_CUDA_CONTEXT_INFO");
+    read_contexts("TARGET_INFO_CUDA_NULL_STREAM");
+    read_streams("TARGET_INFO_CUDA_STREAM");
+    read_streams("TARGET_INFO_NVTX_CUDA_STREAM");
+    read_warnings();
+    places_.add_names(strings_);
+  }
+
+ private:
+  model::ProcessId process(std::int64_t global_id) override { return places_.process(global_id); }
+
+  model::DeviceId device(model::ProcessId process, std::int64_t ordinal) override {
+    return places_.device(process, ordinal);
+  }
+
+  void read_session() {
+    model::Run& run = intake_.catalog().run;
+    run.source = "nsys";
+    Rows session(tables_, "TARGET_INFO_SESSION_START_TIME");
+    const Column origin = session.column("utcEpochNs");
+    if (session.next()) run.origin_unix_ns = origin.integer();
+    Rows details(tables_, "ANALYSIS_DETAILS");
+    const Column duration = details.column("duration");
+    while (details.next()) intake_.cover(0, duration.integer());
+  }
+
+  void read_calls() {
+    Rows rows(tables_, cupti_prefix + "RUNTIME");
+    const Column start = rows.required("start"), end = rows.required("end");
+    const Column name_id = rows.required("nameId"), event_class = rows.column("eventClass");
+    const Column thread = rows.column("globalTid"), correlation = rows.column("correlationId");
+    const Column result = rows.column("returnValue");
+    NameCache names;
+    while (rows.next()) {
+      if (event_class.integer() == backtrace_class) continue;
+      std::optional<model::Event> event = intake_.timed(Kind::call, start.value(), end.value());
+      if (!event) continue;
+      event->correlation = correlation.integer();
+      intake_.add(*event,
+                  {.kind = Kind::call,
+                   .name = name(names, name_id.integer(), &Intake::call_name),
+                   .result = result.small()},
+                  places_.thread_track(thread.integer()));
+    }
+  }
+
+  void read_page_faults(std::string_view side) {
+    Rows rows(tables_, fmt::format("CUDA_UM_{}_PAGE_FAULT_EVENTS", side));
+    const Column start = rows.required("start"), end = rows.column("end", "start");
+    const Column owner = rows.column("globalPid"), ordinal = rows.column("deviceId");
+    const Column faults = rows.column("numberOfPageFaults");
+    const std::string name = fmt::format("{} page faults", side);
+    while (rows.next()) {
+      std::optional<model::Event> event = intake_.timed(Kind::paging, start.value(), end.value());
+      if (!event) continue;
+      event->value = faults.value().value_or(1);
+      model::Track track{.process = process(owner.integer())};
+      if (ordinal.value()) track.device = device(track.process, ordinal.integer());
+      intake_.add(*event, {.kind = Kind::paging, .name = builder_.string(name)}, track);
+    }
+  }
+
+  void read_overhead(const std::string& table, const std::string& prefix) {
+    Rows rows(tables_, table);
+    const Column start = rows.required("start"), end = rows.required("end");
+    const Column thread = rows.column("globalTid"), name_id = rows.column("nameId");
+    const Column correlation = rows.column("correlationId");
+    while (rows.next()) {
+      if (!places_.known_process(thread.integer())) continue;
+      std::optional<model::Event> event = intake_.timed(Kind::overhead, start.value(), end.value());
+      if (!event) continue;
+      event->correlation = correlation.integer();
+      intake_.add(*event,
+                  {.kind = Kind::overhead,
+                   .name = intake_.overhead_name(strings_[name_id.integer()], prefix)},
+                  places_.thread_track(thread.integer()));
+    }
+  }
+
+  void read_contexts(const std::string& table) {
+    Rows rows(tables_, table);
+    const Column pid = rows.column("processId"), context = rows.column("contextId");
+    const Column ordinal = rows.column("deviceId"),
+                 stream = rows.column("nullStreamId", "streamId");
+    while (rows.next()) {
+      if (const auto owner = places_.known_pid(pid.integer())) {
+        describe_context(*owner, context.id(), ordinal.integer(), stream.id());
+      }
+    }
+  }
+
+  // One table has the kinds of streams, and another the names that NVTX gave them.
+  void read_streams(const std::string& table) {
+    Rows rows(tables_, table);
+    const Column pid = rows.column("processId"), context = rows.column("contextId");
+    const Column stream = rows.column("streamId"), flag = rows.column("flag");
+    const Column priority = rows.column("priority"), name = rows.column("name");
+    while (rows.next()) {
+      const auto owner = places_.known_pid(pid.integer());
+      if (!owner) continue;
+      if (name.text().empty()) {
+        describe_stream(*owner, context.id(), stream.id(), flag.integer(), priority.small());
+      } else {
+        builder_.stream(*owner, context.id(), stream.id()).name = valid_utf8(name.text());
+      }
+    }
+  }
+
+  void read_warnings() {
+    Rows rows(tables_, "DIAGNOSTIC_EVENT");
+    const Column text = rows.column("text"), owner = rows.column("globalPid");
+    while (rows.next()) {
+      if (!text.text().starts_with("Not all CUDA events might have been collected")) continue;
+      if (!places_.known_process(owner.integer())) continue;
+      intake_.catalog().set_notice(
+          {"nsys-lost-events", "Nsight Systems warned that it may have missed CUDA events.", true});
+    }
+  }
+
+  NsysPlaces places_;
+};
+
+}  // namespace
+
+void read_nsys(Tables& tables, Intake& intake) {
+  NsysReader(tables, intake).read();
+}
+
+}  // namespace kernscope::import

@@ -1,0 +1,198 @@
+#include <algorithm>
+#include <optional>
+
+#include "import/import.hpp"
+#include "import/limits.hpp"
+
+namespace kernscope::import {
+namespace {
+
+using model::Ns;
+
+// Where each recording lies on the merged axis. Those that do not know the time of day keep their
+// distances from each other, and the first of them starts at 0.
+class Axis {
+ public:
+  explicit Axis(std::span<const model::Recording> recordings) {
+    for (const model::Recording& recording : recordings) {
+      TotalsGuard::check_span(recording.catalog());
+      const Ns start = start_of(recording.catalog().run);
+      std::optional<Ns>& first = start >= least_unix_time ? first_dated_ : first_undated_;
+      first = std::min(first.value_or(start), start);
+    }
+  }
+
+  Ns origin_unix_ns() const { return first_dated_.value_or(0); }
+  bool is_guessed() const { return first_dated_ && first_undated_; }
+
+  Ns shift(const model::Run& run) const {
+    const auto& first = start_of(run) >= least_unix_time ? first_dated_ : first_undated_;
+    return run.origin_unix_ns - first.value_or(0);
+  }
+
+ private:
+  static Ns start_of(const model::Run& run) { return run.origin_unix_ns + run.start; }
+
+  std::optional<Ns> first_dated_, first_undated_;
+};
+
+// Adds one recording's catalog to the builder, and knows what each of its ids has become.
+class Translation {
+ public:
+  Translation(const model::Catalog& from, model::Builder& builder)
+      : first_process_(static_cast<model::ProcessId>(builder.catalog().processes.size())) {
+    for (const model::Process& process : from.processes) builder.add_process(process);
+    for (const model::Device& gpu : from.devices) devices_.push_back(builder.add_device(gpu));
+    for (model::Label label : from.labels) {
+      label.name = builder.string(from.strings[label.name]);
+      label.domain = builder.string(from.strings[label.domain]);
+      label.source_device = device(label.source_device);
+      label.target_device = device(label.target_device);
+      labels_.push_back(builder.label(label));
+    }
+    for (model::Track track : from.tracks) {
+      track.process += first_process_;
+      track.device = device(track.device);
+      tracks_.push_back(builder.track(track));
+    }
+    add_process_details(from, builder);
+  }
+
+  void apply(model::Event& event) const {
+    event.label = labels_[event.label];
+    event.track = tracks_[event.track];
+  }
+
+ private:
+  model::DeviceId device(model::DeviceId id) const {
+    return id == model::unknown ? id : devices_[id];
+  }
+
+  void add_process_details(const model::Catalog& from, model::Builder& builder) const {
+    for (const model::Thread& thread : from.threads) {
+      builder.name_thread(thread.process + first_process_, thread.thread, thread.name);
+    }
+    for (model::Context context : from.contexts) {
+      context.process += first_process_;
+      context.device = device(context.device);
+      builder.context(context.process, context.context) = context;
+    }
+    for (model::Stream stream : from.streams) {
+      stream.process += first_process_;
+      builder.stream(stream.process, stream.context, stream.stream) = stream;
+    }
+  }
+
+  model::ProcessId first_process_;
+  std::vector<model::DeviceId> devices_;
+  std::vector<model::LabelId> labels_;
+  std::vector<model::TrackId> tracks_;
+};
+
+// The distinct values of a field, in the order of the recordings.
+std::string joined(std::span<const model::Recording> recordings, std::string model::Run::*field) {
+  std::vector<std::string_view> seen;
+  std::string text;
+  for (const model::Recording& recording : recordings) {
+    const std::string& value = recording.catalog().run.*field;
+    if (value.empty() || std::find(seen.begin(), seen.end(), value) != seen.end()) continue;
+    seen.push_back(value);
+    text.append(text.empty() ? "" : ", ").append(value);
+  }
+  return text;
+}
+
+model::Run merged_run(std::span<const model::Recording> recordings, const Axis& axis) {
+  model::Run run{.source = joined(recordings, &model::Run::source),
+                 .command = joined(recordings, &model::Run::command),
+                 .host = joined(recordings, &model::Run::host),
+                 .ending = joined(recordings, &model::Run::ending),
+                 .origin_unix_ns = axis.origin_unix_ns()};
+  for (const model::Recording& recording : recordings) {
+    const model::Run& part = recording.catalog().run;
+    run.end = std::max(run.end, part.end + axis.shift(part));
+    run.dropped += std::clamp<std::int64_t>(part.dropped, 0, max_total - run.dropped);
+    run.simulated |= part.simulated;
+    run.finished &= part.finished;
+  }
+  return run;
+}
+
+// Capture was on whenever it was on in any recording.
+std::vector<model::Window> merged_windows(std::span<const model::Recording> recordings,
+                                          const Axis& axis) {
+  std::vector<model::Window> all, merged;
+  bool any_windows = false;
+  for (const model::Recording& recording : recordings) {
+    const model::Catalog& part = recording.catalog();
+    const Ns shift = axis.shift(part.run);
+    any_windows |= !part.windows.empty();
+    if (part.windows.empty()) all.push_back({part.run.start + shift, part.run.end + shift});
+    for (const auto [start, end] : part.windows) {
+      all.push_back({checked_time(start) + shift, checked_time(end) + shift});
+    }
+  }
+  if (!any_windows) return merged;
+  std::ranges::sort(all, {}, &model::Window::start);
+  for (const model::Window& window : all) {
+    if (merged.empty() || window.start > merged.back().end) merged.push_back(window);
+    merged.back().end = std::max(merged.back().end, window.end);
+  }
+  return merged;
+}
+
+// Notices of one id become one, which keeps each distinct text.
+void add_notice(const model::Notice& notice, model::Catalog& catalog) {
+  const auto known = std::ranges::find(catalog.notices, notice.id, &model::Notice::id);
+  if (known == catalog.notices.end()) return catalog.set_notice(notice);
+  known->data_missing |= notice.data_missing;
+  if (known->text.find(notice.text) == std::string::npos) known->text += " " + notice.text;
+}
+
+void merge_descriptions(std::span<const model::Recording> recordings, const Axis& axis,
+                        model::Catalog& catalog) {
+  catalog.run = merged_run(recordings, axis);
+  catalog.windows = merged_windows(recordings, axis);
+  for (const model::Recording& recording : recordings) {
+    for (const model::Notice& notice : recording.catalog().notices) add_notice(notice, catalog);
+  }
+  if (axis.is_guessed()) {
+    catalog.set_notice({"clocks-not-aligned",
+                        "Some files do not say when they were recorded, and were placed at the "
+                        "start of the others."});
+  }
+}
+
+}  // namespace
+
+void merge(std::span<const model::Recording> recordings, model::Builder& builder,
+           const Progress& progress) {
+  const Axis axis(recordings);
+  merge_descriptions(recordings, axis, builder.catalog());
+
+  double blocks = 0, done = 0;
+  for (const model::Recording& recording : recordings) {
+    blocks += static_cast<double>(recording.blocks().size());
+  }
+  TotalsGuard guard;
+  std::vector<model::Event> events;
+  for (const model::Recording& recording : recordings) {
+    const model::Catalog& from = recording.catalog();
+    const Translation translation(from, builder);
+    const Ns shift = axis.shift(from.run);
+    for (const model::Block& block : recording.blocks()) {
+      recording.read(block, events);
+      for (model::Event& event : events) {
+        guard.add(event, from.label(event).kind);
+        event.start += shift;
+        event.end += shift;
+        translation.apply(event);
+        builder.add(event);
+      }
+      progress(++done / blocks);
+    }
+  }
+  TotalsGuard::check_span(builder.catalog());
+}
+
+}  // namespace kernscope::import
