@@ -33,6 +33,11 @@ enum class CallClass : std::uint8_t {
   profiler_stop,
 };
 
+constexpr bool starts_gpu_work(CallClass call_class) {
+  return call_class == CallClass::launch || call_class == CallClass::graph_launch ||
+         call_class == CallClass::copy || call_class == CallClass::memset;
+}
+
 /// `cudaMemcpyAsync_ptsz_v7000` gives `cudaMemcpyAsync`.
 constexpr std::string_view plain_call_name(std::string_view name) {
   for (;;) {

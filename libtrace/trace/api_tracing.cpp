@@ -1,0 +1,153 @@
+#include "trace/api_tracing.hpp"
+
+#include "trace/graph_capture.hpp"
+#include "trace/spool_file.hpp"
+#include "trace/streams.hpp"
+
+namespace kernscope::trace {
+namespace {
+
+using spool::ApiMode;
+using spool::CallClass;
+
+constexpr int not_ready = 600;  // The same in the runtime and the driver.
+
+constinit std::atomic<ApiMode> current_mode{ApiMode::lean};
+constinit std::atomic<bool> has_all_callbacks{false};
+
+// libtrace has to act on these at the moment of the call, so no mode can do without their
+// callbacks.
+bool needs_callback(CallClass call_class) {
+  return call_class == CallClass::teardown || call_class == CallClass::begin_capture ||
+         call_class == CallClass::profiler_start || call_class == CallClass::profiler_stop;
+}
+
+void enable_calls(ApiMode mode) {
+  for (const Api api : {Api::runtime, Api::driver}) {
+    const bool runtime = api == Api::runtime;
+    const auto enable_record =
+        runtime ? cupti.ActivityEnableRuntimeApi : cupti.ActivityEnableDriverApi;
+    const bool by_callback = mode != ApiMode::records && !(mode == ApiMode::driver && runtime);
+    for (std::uint32_t id = 1; id < max_callback_ids; ++id) {
+      const CallClass call_class = function_of(api, id).call_class;
+      if (call_class == CallClass::other) continue;
+      if (by_callback || needs_callback(call_class)) {
+        cupti.EnableCallback(1, cupti.subscriber,
+                             runtime ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API,
+                             id);
+      } else if (mode == ApiMode::records) {
+        enable_record(id, 1);
+      }
+    }
+  }
+}
+
+void enter(ThreadState& thread, const Function& function, const CUpti_CallbackData& data) {
+  if (function.call_class == CallClass::teardown) [[unlikely]] {
+    // CUPTI frees a context's records with the context.
+    const Unnoticed unnoticed;
+    cupti.ActivityFlushAll(0);
+  }
+  if (thread.call.function == nullptr) {
+    thread.call = {&function, thread.now()};
+  } else if (spool::starts_gpu_work(function.call_class)) {
+    // Should a driver call not share the id of the runtime call round it, GPU records bear its id.
+    thread.call.inner_correlation = data.correlationId;
+  }
+}
+
+void add_arguments(ThreadState& thread, const Function& function, const void* parameters,
+                   spool::Call& call) {
+  const bool succeeded = call.result == 0 || call.result == not_ready;
+  const Arguments arguments = function.read_arguments(parameters, succeeded);
+  call.value = arguments.value;
+  call.extra = arguments.extra;
+  if (!arguments.has_stream) return;
+
+  void* stream = arguments.stream;
+  if (stream == nullptr) {
+    stream = function.per_thread_default_stream ? per_thread_stream : legacy_stream;
+  }
+  if (succeeded) {
+    const StreamId id = identify_stream(thread, stream);
+    call.context = id.context;
+    call.stream = id.stream;
+  }
+  if (follow_graph_capture(function.call_class, succeeded,
+                           stream == per_thread_stream ? &thread : stream,
+                           reinterpret_cast<void*>(arguments.value))) {
+    call.head.flags |= spool::Call::captured;
+  }
+}
+
+void act_on(const Function& function, const spool::Call& call) {
+  if (function.call_class == CallClass::profiler_start) switch_capture(call.start, true, false);
+  if (function.call_class == CallClass::profiler_stop) switch_capture(call.end, false, false);
+  // Only the arguments of a launch tell whether it was captured.
+  if (function.call_class == CallClass::begin_capture && current_mode == ApiMode::records &&
+      !has_all_callbacks.exchange(true)) {
+    enable_calls(ApiMode::lean);
+  }
+  // NVIDIA's manual allows CUPTI to give out ids only while API records are on.
+  if (call.correlation == 0 && current_mode != ApiMode::full &&
+      (spool::starts_gpu_work(function.call_class) || function.call_class == CallClass::allocate)) {
+    trace_calls(ApiMode::full);
+  }
+}
+
+void leave(ThreadState& thread, Api api, const Function& function, const CUpti_CallbackData& data) {
+  const spool::Tick end = thread.now();
+  const OpenCall open = thread.call;
+  thread.call.function = nullptr;
+  thread.last_context = data.context;
+  thread.last_context_id = data.contextUid;
+
+  spool::Call call{
+      .head = {.type = spool::Type::call,
+               .flags = api == Api::driver ? spool::Call::driver : std::uint8_t{0}},
+      .start = open.start,
+      .end = end,
+      .correlation = open.inner_correlation != 0 ? open.inner_correlation : data.correlationId,
+      .result =
+          data.functionReturnValue != nullptr ? *static_cast<int*>(data.functionReturnValue) : 0,
+      .context = data.context != nullptr ? static_cast<std::int32_t>(data.contextUid) : -1,
+      .stream = -1};
+  if (function.read_arguments != nullptr && data.functionParams != nullptr) {
+    add_arguments(thread, function, data.functionParams, call);
+  }
+  if (needs_callback(function.call_class) || call.correlation == 0) [[unlikely]] {
+    const Unnoticed unnoticed;
+    act_on(function, call);
+  }
+  thread.writer.write_named(call, function.name);
+}
+
+}  // namespace
+
+void trace_calls(ApiMode mode) {
+  const bool selects_records =
+      cupti.ActivityEnableRuntimeApi != nullptr && cupti.ActivityEnableDriverApi != nullptr;
+  if (mode == ApiMode::records && !selects_records) mode = ApiMode::full;
+  if (current_mode.exchange(mode) == ApiMode::full) return;
+  process_header()->api_mode = mode;
+  enable_calls(mode);
+  if (mode != ApiMode::full) return;
+  for (const auto kind : {CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER,
+                          CUPTI_ACTIVITY_KIND_INTERNAL_LAUNCH_API}) {
+    cupti.ActivityEnable(kind);
+  }
+}
+
+void on_api_callback(Api api, std::uint32_t id, const CUpti_CallbackData& data) {
+  const Function& function = function_of(api, id);
+  ThreadState* thread = this_thread();
+  if (thread == nullptr || function.name.text.empty()) return;
+  // Only the outermost call counts. One that began before tracing did is left out.
+  if (data.callbackSite == CUPTI_API_ENTER) {
+    enter(*thread, function, data);
+  } else if (thread->call.function == &function) {
+    leave(*thread, api, function, data);
+  }
+}
+
+}  // namespace kernscope::trace

@@ -1,0 +1,16 @@
+// The thread that makes CUPTI give up its records. CUPTI by itself returns only full buffers, and
+// many endings run no exit handler.
+#pragma once
+
+namespace kernscope::trace {
+
+bool start_flusher();
+
+/// Gets the last records, unfinished ones too, before an exit or an exec. It gives up after a few
+/// seconds, and is safe in a signal handler and in the child of a fork or vfork.
+void flush_for_good();
+
+/// For when that exec has failed.
+void resume_flushing();
+
+}  // namespace kernscope::trace

@@ -1,0 +1,59 @@
+#include "trace/guest.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdarg>
+#include <cstdio>
+#include <cstring>
+
+namespace kernscope::trace {
+namespace {
+
+const char* value_if_named(const char* setting, const char* name) {
+  const std::size_t length = std::strlen(name);
+  const bool named = std::strncmp(setting, name, length) == 0 && setting[length] == '=';
+  return named ? setting + length + 1 : nullptr;
+}
+
+}  // namespace
+
+void warn_once(const char* format, ...) {
+  static std::atomic<bool> warned;
+  if (warned.exchange(true)) return;
+  const Unnoticed unnoticed;
+  char text[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  dprintf(STDERR_FILENO, "kernscope: %s\n", text);
+}
+
+const char* environment_value(const char* name) {
+  for (char** setting = environ; setting != nullptr && *setting != nullptr; ++setting) {
+    if (const char* value = value_if_named(*setting, name)) return value;
+  }
+  return nullptr;
+}
+
+char** environment_without(const char* name) {
+  std::size_t count = 0;
+  while (environ != nullptr && environ[count] != nullptr) ++count;
+  auto* copy = static_cast<char**>(std::calloc(count + 2, sizeof(char*)));
+  for (std::size_t from = 0, to = 0; copy != nullptr && from < count; ++from) {
+    if (value_if_named(environ[from], name) == nullptr) copy[to++] = environ[from];
+  }
+  return copy;
+}
+
+void set_environment(const char* name, const char* value) {
+  char** settings = environment_without(name);
+  if (settings == nullptr) return;
+  char** end = settings;
+  while (*end != nullptr) ++end;
+  if (asprintf(end, "%s=%s", name, value) < 0) *end = nullptr;
+  environ = settings;
+}
+
+}  // namespace kernscope::trace

@@ -1,0 +1,98 @@
+// The start, the forks and the endings of a process. _exit and exec run no exit handler, so when
+// this library is preloaded it stands in for them, to save what CUPTI still holds.
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "trace/cupti_library.hpp"
+#include "trace/flusher.hpp"
+#include "trace/nvtx_text.hpp"
+#include "trace/preload.hpp"
+#include "trace/spool_file.hpp"
+#include "trace/thread_state.hpp"
+
+namespace kernscope::trace {
+namespace {
+
+struct NextFunctions {
+  decltype(&::_exit) exit;
+  decltype(&::execve) execve;
+  decltype(&::execvpe) execvpe;
+};
+
+constinit NextFunctions next_functions{};
+
+// Another library's constructor may exit or exec before ours has run.
+const NextFunctions& next() {
+  if (next_functions.execvpe == nullptr) {
+    next_functions = {reinterpret_cast<decltype(&::_exit)>(dlsym(RTLD_NEXT, "_exit")),
+                      reinterpret_cast<decltype(&::execve)>(dlsym(RTLD_NEXT, "execve")),
+                      reinterpret_cast<decltype(&::execvpe)>(dlsym(RTLD_NEXT, "execvpe"))};
+  }
+  return next_functions;
+}
+
+[[noreturn]] void exit_now(int code) {
+  flush_for_good();
+  await_collector(code);
+  next().exit(code);
+  __builtin_unreachable();
+}
+
+int exec_with(decltype(&::execve) exec, const char* file, char* const* arguments,
+              char* const* environment) {
+  flush_for_good();
+  const int result = exec(file, arguments, environment);
+  resume_flushing();
+  return result;
+}
+
+void in_forked_child() {
+  const Unnoticed unnoticed;
+  // CUPTI's own threads are gone, and a call to it would hang.
+  cupti.usable = false;
+  forget_spool_file_after_fork();
+  restart_threads_after_fork();
+  unlock_texts_after_fork();
+}
+
+__attribute__((constructor)) void on_load() {
+  const Unnoticed unnoticed;
+  next();
+  pthread_atfork(nullptr, nullptr, in_forked_child);
+  start_collector_if_preloaded();
+  // Registered this early, it runs after all of the program's handlers and destructors.
+  if (is_root_process()) on_exit([](int code, void*) { await_collector(code); }, nullptr);
+}
+
+}  // namespace
+}  // namespace kernscope::trace
+
+using kernscope::trace::exec_with;
+using kernscope::trace::next;
+
+KERNSCOPE_EXPORT void _exit(int code) {
+  kernscope::trace::exit_now(code);
+}
+
+KERNSCOPE_EXPORT void _Exit(int code) noexcept {
+  kernscope::trace::exit_now(code);
+}
+
+KERNSCOPE_EXPORT int execve(const char* path, char* const* arguments,
+                            char* const* environment) noexcept {
+  return exec_with(next().execve, path, arguments, environment);
+}
+
+KERNSCOPE_EXPORT int execv(const char* path, char* const* arguments) noexcept {
+  return exec_with(next().execve, path, arguments, environ);
+}
+
+KERNSCOPE_EXPORT int execvpe(const char* file, char* const* arguments,
+                             char* const* environment) noexcept {
+  return exec_with(next().execvpe, file, arguments, environment);
+}
+
+KERNSCOPE_EXPORT int execvp(const char* file, char* const* arguments) noexcept {
+  return exec_with(next().execvpe, file, arguments, environ);
+}

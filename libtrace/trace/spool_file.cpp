@@ -1,0 +1,207 @@
+#include "trace/spool_file.hpp"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+
+#include "trace/guest.hpp"
+
+namespace kernscope::trace {
+namespace {
+
+using spool::ChunkState;
+
+// No descriptor is kept: programs close ones that they do not know, and reuse the numbers.
+struct State {
+  Mutex mutex;
+  char folder[PATH_MAX - 32];
+  char path[PATH_MAX];
+  bool tried_session, tried_file;
+  spool::Session* session;
+  std::atomic<spool::ProcessHeader*> header;
+  spool::Chunk* segments[spool::max_chunks / spool::chunks_per_segment];
+};
+
+constinit State state{};
+
+int open_session_file() {
+  char path[PATH_MAX];
+  std::snprintf(path, sizeof path, "%s/%s", state.folder, spool::session_file);
+  return open(path, O_RDWR | O_CLOEXEC);
+}
+
+void* map_shared(int file, std::size_t offset, std::size_t size) {
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file,
+                      static_cast<off_t>(offset));
+  return memory != MAP_FAILED ? memory : nullptr;
+}
+
+// Writing to a mapped hole on a full disk raises SIGBUS, and passing the size limit SIGXFSZ.
+void* extend_and_map(int file, std::size_t offset, std::size_t size) {
+  rlimit limit{};
+  const bool too_large = getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur;
+  do {
+    errno = too_large ? EFBIG
+                      : posix_fallocate(file, static_cast<off_t>(offset), static_cast<off_t>(size));
+  } while (errno == EINTR);
+  return errno == 0 ? map_shared(file, offset, size) : nullptr;
+}
+
+spool::Session* session_locked() {
+  if (state.tried_session || state.folder[0] == '\0') return state.session;
+  state.tried_session = true;
+  const int file = open_session_file();
+  if (file < 0) {
+    // A process that outlives the recording has nothing to complain of.
+    if (errno != ENOENT) warn_once("not recording process %d: %s: %m", getpid(), state.folder);
+    return nullptr;
+  }
+  auto* mapped = static_cast<spool::Session*>(map_shared(file, 0, sizeof(spool::Session)));
+  close(file);
+  if (mapped != nullptr && mapped->layout != spool::layout_id) {
+    warn_once("not recording: %s and the kernscope command are of different versions",
+              spool::library_name);
+    return nullptr;
+  }
+  return state.session = mapped;
+}
+
+std::int32_t rank_from_environment() {
+  for (const char* name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    const char* value = environment_value(name);
+    if (value != nullptr && *value >= '0' && *value <= '9') return std::atoi(value);
+  }
+  return -1;
+}
+
+spool::ProcessHeader* create_file() {
+  char draft[PATH_MAX];
+  const int length = std::snprintf(draft, sizeof draft, "%s/new-XXXXXX", state.folder);
+  const int file = mkostemp(draft, O_CLOEXEC);
+  if (file < 0) return nullptr;
+  // The mapping keeps the lock after the file is closed, until this process exits or execs.
+  auto* header = static_cast<spool::ProcessHeader*>(
+      flock(file, LOCK_EX) == 0 ? extend_and_map(file, 0, sizeof(spool::ProcessHeader)) : nullptr);
+  const int cause = errno;
+  close(file);
+  errno = cause;
+  if (header == nullptr) return nullptr;
+
+  header->layout = spool::layout_id;
+  header->pid = getpid();
+  header->rank = rank_from_environment();
+  std::snprintf(header->name, sizeof header->name, "%s", program_invocation_short_name);
+  std::snprintf(state.path, sizeof state.path, "%s/%s%.6s", state.folder, spool::process_prefix,
+                draft + length - 6);
+  return std::rename(draft, state.path) == 0 ? header : nullptr;
+}
+
+spool::ProcessHeader* header_locked() {
+  if (state.tried_file) return state.header;
+  state.tried_file = true;
+  spool::Session* shared = session_locked();
+  if (shared == nullptr || shared->closed) return nullptr;
+  state.header = create_file();
+  if (state.header == nullptr && !shared->closed) {
+    ++shared->failed_processes;
+    warn_once("not recording process %d: %s: %m", getpid(), state.folder);
+  }
+  return state.header;
+}
+
+bool grow(spool::ProcessHeader& header) {
+  const std::uint32_t count = header.chunk_count;
+  if (count + spool::chunks_per_segment > state.session->chunk_limit) return false;
+  if (!collector_is_alive()) {
+    if (!state.session->closed.exchange(true)) warn_once("recording stopped: the collector died");
+    return false;
+  }
+  const int file = open(state.path, O_RDWR | O_CLOEXEC);
+  if (file < 0) return false;
+  void* segment =
+      extend_and_map(file, sizeof header + count * spool::chunk_bytes, spool::segment_bytes);
+  close(file);
+  if (segment == nullptr) return false;
+  state.segments[count / spool::chunks_per_segment] = static_cast<spool::Chunk*>(segment);
+  header.chunk_count = count + spool::chunks_per_segment;
+  return true;
+}
+
+}  // namespace
+
+void remember_session(const char* folder) {
+  std::snprintf(state.folder, sizeof state.folder, "%s", folder);
+}
+
+spool::Session* session() {
+  const Unnoticed unnoticed;
+  const Locked locked(state.mutex);
+  return session_locked();
+}
+
+bool collector_is_alive() {
+  const int file = open_session_file();
+  if (file < 0) return errno != ENOENT;
+  const bool alive = flock(file, LOCK_SH | LOCK_NB) != 0;
+  close(file);
+  return alive;
+}
+
+spool::ProcessHeader* process_header() {
+  if (spool::ProcessHeader* header = state.header) return header;
+  const Unnoticed unnoticed;
+  const Locked locked(state.mutex);
+  return header_locked();
+}
+
+spool::Chunk* take_chunk(std::uint32_t writer, std::int32_t thread) {
+  const Unnoticed unnoticed;
+  const Locked locked(state.mutex);
+  spool::ProcessHeader* header = header_locked();
+  if (header == nullptr || state.session->closed) return nullptr;
+
+  // The lowest free chunk is the likeliest to be in the cache still.
+  const auto* states = reinterpret_cast<const char*>(header->chunk_states);
+  const std::size_t index = strnlen(states, header->chunk_count);
+  if (index == header->chunk_count && !grow(*header)) return nullptr;
+  std::atomic_thread_fence(std::memory_order_acquire);
+
+  spool::Chunk& chunk =
+      state.segments[index / spool::chunks_per_segment][index % spool::chunks_per_segment];
+  chunk.sequence = header->last_sequence + 1;
+  chunk.writer = writer;
+  chunk.thread = thread;
+  chunk.used = 0;
+  chunk.seal = spool::Seal::open;
+  header->chunk_states[index] = ChunkState::taken;
+  header->last_sequence = chunk.sequence;
+  return &chunk;
+}
+
+void count_dropped_record() {
+  spool::ProcessHeader* header = state.header;
+  if (header != nullptr && !state.session->closed) ++header->dropped_by_spool;
+}
+
+void forget_spool_file_after_fork() {
+  state.mutex.reset();
+  state.tried_file = false;
+  state.tried_session = state.session != nullptr;
+  spool::ProcessHeader* header = state.header.exchange(nullptr);
+  if (header == nullptr) return;
+  // Left mapped, the file would stay locked, and the parent would seem to live on.
+  for (spool::Chunk*& segment : state.segments) {
+    if (segment == nullptr) break;
+    munmap(segment, spool::segment_bytes);
+    segment = nullptr;
+  }
+  munmap(header, sizeof *header);
+}
+
+}  // namespace kernscope::trace

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstring>
+#include <string_view>
+
+#include "spool/records.hpp"
+#include "spool/text_hash.hpp"
+
+namespace kernscope::trace {
+
+struct HashedText {
+  HashedText() = default;
+  explicit HashedText(std::string_view view) : text(view), hash(spool::text_hash(view)) {}
+  explicit HashedText(const char* c_string)
+      : HashedText(std::string_view(c_string != nullptr ? c_string : "")) {}
+
+  std::string_view text;
+  std::uint64_t hash = 0;
+};
+
+/// Appends records to chunks of its own. One thread at a time uses it, so it takes no lock, and it
+/// neither allocates nor formats.
+class Writer {
+ public:
+  /// Also makes it forget its chunk and its texts, as the child of a fork must.
+  void start(std::uint32_t id, std::int32_t thread);
+
+  /// Tells the collector that no more will come.
+  void finish();
+
+  /// `size` may leave out the last fields. A record that finds no room is counted as dropped.
+  template <typename Record>
+  void write(const Record& record, std::size_t size = sizeof(Record)) {
+    static_assert(sizeof(Record) % 8 == 0);
+    if (std::byte* place = reserve(size)) [[likely]] {
+      std::memcpy(place, &record, size);
+      publish(place, size);
+    }
+  }
+
+  template <typename Record>
+  void write_named(Record record, const HashedText& name, std::size_t size = sizeof(Record)) {
+    const auto slot = static_cast<spool::Slot>(name.hash % spool::name_slots);
+    reinterpret_cast<spool::Head&>(record).name = slot;
+    if (define(slot, name)) [[likely]] {
+      write(record, size);
+    }
+  }
+
+  /// Puts the text into the slot unless it is there. False, and counted, if there was no room.
+  bool define(spool::Slot slot, const HashedText& text) {
+    return hashes_[slot] == text.hash || write_text(slot, text);
+  }
+
+ private:
+  std::byte* reserve(std::size_t size) {
+    return static_cast<std::size_t>(limit_ - cursor_) >= size || next_chunk() ? cursor_ : nullptr;
+  }
+
+  void publish(std::byte* place, std::size_t size) {
+    reinterpret_cast<spool::Head*>(place)->words = static_cast<std::uint16_t>(size / 8);
+    cursor_ = place + size;
+    chunk_->used.store(static_cast<std::uint32_t>(cursor_ - chunk_->records),
+                       std::memory_order_release);
+  }
+
+  bool next_chunk();
+  bool write_text(spool::Slot slot, const HashedText& text);
+
+  std::byte* cursor_ = nullptr;
+  std::byte* limit_ = nullptr;
+  spool::Chunk* chunk_ = nullptr;
+  std::uint32_t id_ = 0;
+  std::int32_t thread_ = 0;
+  std::uint32_t records_until_retry_ = 0;
+  std::uint64_t hashes_[spool::slot_count] = {};
+};
+
+}  // namespace kernscope::trace
