@@ -60,8 +60,8 @@ Outcome run(const std::vector<std::string>& command, const Options& options, con
 [[noreturn]] void exit_like(const Outcome& outcome);
 
 /// The collector for a program under bare LD_PRELOAD, which libtrace starts as
-/// `kernscope collect PID`. Its options come from KERNSCOPE_* variables. Returns the exit code.
-int collect_preloaded(std::int64_t pid);
+/// `kernscope collect PID`. Returns the exit code.
+int collect_preloaded(std::int64_t pid, const Options& options);
 
 struct Check {
   enum class Verdict { fine, warning, failure };

@@ -29,7 +29,7 @@ class Writer : public model::BlockSink {
   void commit_if_free(const model::Catalog& catalog);
 
   /// The size that the file has once committed.
-  std::int64_t bytes() const;
+  std::int64_t bytes(const model::Catalog& catalog);
 
  private:
   struct State;

@@ -189,7 +189,8 @@ void Writer::commit_if_free(const model::Catalog& catalog) {
   state_->database.try_commit();
 }
 
-std::int64_t Writer::bytes() const {
+std::int64_t Writer::bytes(const model::Catalog& catalog) {
+  state_->write_catalog(catalog);
   return state_->database.integer("PRAGMA page_count") * page_bytes;
 }
 

@@ -1,0 +1,53 @@
+// A recording's time is nanoseconds of CLOCK_MONOTONIC since it began. These bring the stamps of
+// libtrace and of CUPTI onto that.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "model/event.hpp"
+#include "spool/layout.hpp"
+
+namespace kernscope::record {
+
+/// Interpolates between pairs of readings, so it follows drift and needs no pause to calibrate.
+/// A tick up to the latest pair always converts to the same time, which keeps events in order.
+class TickClock {
+ public:
+  /// Both readings must exceed those of the pair before, or the pair is ignored.
+  void add(spool::ClockPair pair);
+
+  /// There must be a pair.
+  model::Ns time_of(spool::Tick tick) {
+    if (tick - span_.start.tick >= span_.ticks) find_span(tick);
+    const auto ticks = static_cast<std::int64_t>(tick - span_.start.tick);
+    return span_.start.ns + static_cast<model::Ns>(static_cast<double>(ticks) * span_.ns_per_tick);
+  }
+
+ private:
+  struct Span {
+    spool::ClockPair start{};
+    spool::Tick ticks = 0;
+    double ns_per_tick = 1;
+  };
+
+  void find_span(spool::Tick tick);
+
+  std::deque<spool::ClockPair> pairs_;
+  Span span_;
+};
+
+/// CUPTI stamps by the wall clock, which differs from ours by an offset that now and then steps.
+class CuptiClock {
+ public:
+  void add(std::int64_t cupti_ns, model::Ns time);
+  model::Ns time_of(std::uint64_t cupti_ns) const;
+
+ private:
+  struct Era {
+    std::int64_t first_cupti_ns, offset;
+  };
+  std::vector<Era> eras_;
+};
+
+}  // namespace kernscope::record

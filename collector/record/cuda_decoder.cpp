@@ -1,0 +1,237 @@
+#include "record/cuda_decoder.hpp"
+
+#include "model/names.hpp"
+#include "support/text.hpp"
+
+namespace kernscope::record {
+namespace {
+
+using model::Kind;
+using model::Lane;
+using spool::CallClass;
+using spool::Type;
+
+constexpr model::Ns second = 1'000'000'000;
+
+// GPU times are mapped onto the host's clock, though not this badly.
+constexpr model::Ns clock_tolerance = 60 * second;
+
+Ledger::Expect expectation(const spool::Call& call, CallClass call_class) {
+  if (call.result != 0 || (call.head.flags & spool::Call::captured) != 0 ||
+      !spool::starts_gpu_work(call_class)) {
+    return Ledger::Expect::nothing;
+  }
+  return call_class == CallClass::launch ? Ledger::Expect::surely : Ledger::Expect::perhaps;
+}
+
+bool is_wait(CallClass call_class) {
+  return call_class == CallClass::wait_device || call_class == CallClass::wait_stream ||
+         call_class == CallClass::wait_event;
+}
+
+}  // namespace
+
+void CudaDecoder::decode(const RawRecord& record, Slots& slots, std::int32_t thread) {
+  model::Builder& builder = destination_.builder;
+  Slot& slot = slots[record.head.name];
+  switch (record.head.type) {
+    case Type::call: {
+      if (!slot.string) slot.string = builder.string(slot.text);
+      if (!slot.call_class) slot.call_class = spool::classify_call(slot.text);
+      NamedCall call{record.as<spool::Call>(), *slot.string, *slot.call_class, thread};
+      if ((record.head.flags & spool::Call::from_record) == 0) return add(call);
+      call.thread = std::exchange(call.record.extra, 0);
+      deferred_.emplace_back(call);
+      return;
+    }
+    case Type::kernel:
+      if (!slot.kernel_name) slot.kernel_name = builder.string(demangled(slot.text));
+      deferred_.emplace_back(NamedKernel{record.as<spool::Kernel>(), *slot.kernel_name});
+      return;
+    case Type::transfer: deferred_.emplace_back(record.as<spool::Transfer>()); return;
+    case Type::paging: deferred_.emplace_back(record.as<spool::Paging>()); return;
+    case Type::overhead: return add_overhead(record.as<spool::Overhead>(), slot.text);
+    default: return;
+  }
+}
+
+void CudaDecoder::settle(bool process_ended) {
+  if (deferred_.empty()) return;
+  // The buffer that describes the devices may be another thread's, and so come with the next flush.
+  if (!awaiting_devices_since_) awaiting_devices_since_ = destination_.now;
+  if (devices.empty() && !process_ended && destination_.now < *awaiting_devices_since_ + second) {
+    return;
+  }
+  // Of several accounts of one call the first wins: a callback, the runtime's record, the driver's.
+  for (const int driver_flag : {0, int{spool::Call::driver}}) {
+    for (const Deferred& deferred : deferred_) {
+      const auto* call = std::get_if<NamedCall>(&deferred);
+      if (call != nullptr && (call->record.head.flags & spool::Call::driver) == driver_flag) {
+        add(*call);
+      }
+    }
+  }
+  for (const Deferred& deferred : deferred_) {
+    if (std::holds_alternative<NamedCall>(deferred)) continue;
+    std::visit([this](const auto& record) { add(record); }, deferred);
+  }
+  deferred_.clear();
+}
+
+bool CudaDecoder::pairing_has_failed() {
+  const model::Ns now = destination_.now;
+  if (counts().gpu_records == 0) {
+    return first_wait_after_launch_ && now > *first_wait_after_launch_ + 2 * second;
+  }
+  // A GPU record can outrun its call by a moment, so an orphan gets time to find its partner.
+  if (suspect_ && ledger_.has_call(suspect_->first)) suspect_.reset();
+  if (const auto orphan = ledger_.latest_orphan(); !suspect_ && orphan) suspect_ = {*orphan, now};
+  return suspect_ && now > suspect_->second + 3 * second / 4;
+}
+
+std::optional<model::Event> CudaDecoder::timed_by_cupti(std::uint64_t start, std::uint64_t end,
+                                                        bool kept) {
+  if (start == 0 || end < start) {
+    faults_.untimed += kept ? 1 : 0;
+    return std::nullopt;
+  }
+  const model::Ns time = cupti_clock.time_of(start);
+  const model::Ns latest = destination_.now + clock_tolerance;
+  if (time < -clock_tolerance || time > latest ||
+      end - start > static_cast<std::uint64_t>(latest - time)) {
+    faults_.misplaced += kept ? 1 : 0;
+    return std::nullopt;
+  }
+  // One offset for both ends keeps the duration exactly as the GPU measured it.
+  return model::Event{.start = time, .end = time + static_cast<model::Ns>(end - start)};
+}
+
+void CudaDecoder::add(const NamedCall& call) {
+  const spool::Call& record = call.record;
+  const bool from_record = (record.head.flags & spool::Call::from_record) != 0;
+  model::Event event;
+  if (!from_record) {
+    event.start = destination_.clock.time_of(record.start);
+    event.end = std::max(event.start, destination_.clock.time_of(record.end));
+  } else if (const auto timed = timed_by_cupti(record.start, record.end, false)) {
+    event = *timed;
+  } else {
+    return;  // It was still running at the final flush.
+  }
+  event.correlation = ledger_.widen(record.correlation);
+  const bool kept = destination_.capture.contains(event.start);
+  if (!ledger_.add_call(event.correlation, from_record, expectation(record, call.call_class),
+                        kept) ||
+      !kept) {
+    return;
+  }
+  if (!first_wait_after_launch_ && counts().launches > 0 && is_wait(call.call_class)) {
+    first_wait_after_launch_ = event.end;
+  }
+  const bool captured = (record.head.flags & spool::Call::captured) != 0;
+  event.value = record.value;
+  event.extra = record.extra;
+  event.label = destination_.builder.label({.kind = Kind::call,
+                                            .name = call.name,
+                                            .flags = captured ? model::flag::captured : 0,
+                                            .result = record.result,
+                                            .context = record.context,
+                                            .stream = record.stream});
+  event.track = destination_.builder.track({Lane::calls, process_, call.thread});
+  destination_.add(event);
+}
+
+void CudaDecoder::add(const NamedKernel& named) {
+  const spool::Kernel& kernel = named.record;
+  add_operation(kernel.operation, ledger_.widen(kernel.operation.correlation),
+                {.kind = Kind::kernel,
+                 .name = named.name,
+                 .grid_y = kernel.grid[1],
+                 .grid_z = kernel.grid[2],
+                 .block_x = kernel.block[0],
+                 .block_y = kernel.block[1],
+                 .block_z = kernel.block[2],
+                 .registers = kernel.registers,
+                 .static_shared = kernel.static_shared,
+                 .dynamic_shared = kernel.dynamic_shared},
+                kernel.grid[0]);
+}
+
+void CudaDecoder::add(const spool::Transfer& transfer) {
+  // A copy bears the ids of both its driver call and its runtime call.
+  std::int64_t correlation = ledger_.widen(transfer.operation.correlation);
+  if (const std::int64_t other = ledger_.widen(transfer.runtime_correlation);
+      other != 0 && other != correlation && !ledger_.has_call(correlation)) {
+    correlation = other;
+  }
+  const bool is_memset = transfer.operation.head.flags == spool::Transfer::memset;
+  add_operation(transfer.operation, correlation,
+                {.kind = is_memset ? Kind::memset : Kind::copy,
+                 .direction = model::direction_from_cupti(transfer.copy_kind),
+                 .source = model::memory_from_cupti(transfer.source_kind),
+                 .target = model::memory_from_cupti(transfer.target_kind),
+                 .source_device = devices.id_of(transfer.source_device),
+                 .target_device = devices.id_of(transfer.target_device)},
+                static_cast<std::int64_t>(transfer.bytes));
+}
+
+void CudaDecoder::add_operation(const spool::Operation& operation, std::int64_t correlation,
+                                const model::Label& label, std::int64_t value) {
+  const bool kept = ledger_.add_gpu_record(
+      correlation, destination_.capture.contains(cupti_clock.time_of(operation.start)));
+  auto event = timed_by_cupti(operation.start, operation.end, kept);
+  if (!event || !kept) return;
+  event->correlation = correlation;
+  event->value = value;
+  event->extra = static_cast<std::int64_t>(operation.graph_node);
+  event->label = destination_.builder.label(label);
+  event->track = destination_.builder.track({Lane::stream, process_, model::unknown,
+                                             devices.id_of(std::max(0, operation.device)),
+                                             operation.context, operation.stream});
+  destination_.add(*event);
+}
+
+void CudaDecoder::add(const spool::Paging& paging) {
+  using What = spool::Paging::What;
+  auto event = timed_by_cupti(paging.start, paging.end, false);
+  if (!event || !destination_.capture.contains(event->start)) return;
+  model::Builder& builder = destination_.builder;
+  model::Label label{.kind = Kind::paging};
+  if (paging.what == What::gpu_faults || paging.what == What::cpu_fault) {
+    label.name =
+        builder.string(paging.what == What::gpu_faults ? "GPU page faults" : "CPU page fault");
+  } else {
+    label.kind = Kind::copy;
+    label.direction = paging.what == What::to_device ? model::Direction::migration_to_device
+                      : paging.what == What::to_host ? model::Direction::migration_to_host
+                                                     : model::Direction::migration_between_devices;
+  }
+  model::Track track{.lane = lane_of(label.kind), .process = process_};
+  // The id of a processor that is no GPU may be anything.
+  track.device = devices.knows(paging.device) ? devices.id_of(paging.device) : model::unknown;
+  if (label.kind == Kind::copy) {
+    track.context = track.stream = 0;  // Migrations run on no stream of the program's.
+    if (track.device == model::unknown) track.device = devices.id_of(0);
+  }
+  event->value = static_cast<std::int64_t>(paging.amount);
+  event->label = builder.label(label);
+  event->track = builder.track(track);
+  destination_.add(*event);
+}
+
+void CudaDecoder::add_overhead(const spool::Overhead& overhead, const std::string& own_name) {
+  const bool own = overhead.head.flags == spool::Overhead::own;
+  auto event = own ? model::Event{.start = destination_.clock.time_of(overhead.start),
+                                  .end = destination_.clock.time_of(overhead.end)}
+                   : timed_by_cupti(overhead.start, overhead.end, false);
+  if (!event) return;
+  model::Builder& builder = destination_.builder;
+  event->correlation = ledger_.widen(overhead.correlation);
+  event->label = builder.label(
+      {.kind = Kind::overhead,
+       .name = builder.string(own ? own_name : model::overhead_name_from_cupti(overhead.kind))});
+  event->track = builder.track({Lane::overhead, process_, overhead.thread});
+  destination_.add_clipped(*event);
+}
+
+}  // namespace kernscope::record

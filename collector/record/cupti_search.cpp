@@ -1,0 +1,75 @@
+#include "record/cupti_search.hpp"
+
+#include <glob.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+
+namespace kernscope::record {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// PREFIX, for the PREFIX/bin/program that a shell would run.
+std::string prefix_of(const std::string& program) {
+  if (program.find('/') != std::string::npos) {
+    return fs::absolute(program).parent_path().parent_path();
+  }
+  std::istringstream folders(variable("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const fs::path file = fs::path(folder) / program;
+    if (access(file.c_str(), X_OK) == 0) return fs::absolute(file).parent_path().parent_path();
+  }
+  return "";
+}
+
+void add_matches(std::vector<std::string>& folders, const std::string& prefix,
+                 const std::string& pattern) {
+  if (prefix.empty()) return;
+  std::string escaped;
+  for (const char letter : prefix) {
+    if (letter != '/') escaped += '\\';
+    escaped += letter;
+  }
+  glob_t found{};
+  glob((escaped + pattern + "/libcupti.so.1[23]").c_str(), GLOB_BRACE, nullptr, &found);
+  // Higher versions sort last.
+  for (std::size_t index = found.gl_pathc; index-- > 0;) {
+    const std::string folder = fs::path(found.gl_pathv[index]).parent_path();
+    if (std::find(folders.begin(), folders.end(), folder) == folders.end()) {
+      folders.push_back(folder);
+    }
+  }
+  globfree(&found);
+}
+
+}  // namespace
+
+std::vector<std::string> cupti_folders(const std::string& program) {
+  const std::string in_wheels = "/lib/python3*/*-packages/nvidia/{cuda_cupti,cu13}/lib";
+  const std::string in_toolkit = "/{lib,lib64,extras/CUPTI/lib64}";
+  std::vector<std::string> folders;
+  for (const std::string& prefix :
+       {prefix_of(program), variable("VIRTUAL_ENV"), variable("CONDA_PREFIX"), prefix_of("python3"),
+        variable("HOME") + "/.local"}) {
+    add_matches(folders, prefix, in_wheels);
+  }
+  for (const std::string& prefix : {variable("CONDA_PREFIX"), variable("CUDA_HOME"),
+                                    variable("CUDA_PATH"), prefix_of("nvcc")}) {
+    add_matches(folders, prefix, in_toolkit);
+  }
+  add_matches(folders, "/usr/local", "/cuda*" + in_toolkit);
+  add_matches(folders, "/opt/cuda", in_toolkit);
+  add_matches(folders, KERNSCOPE_BUILD_TOOLKIT, in_toolkit);
+  return folders;
+}
+
+}  // namespace kernscope::record

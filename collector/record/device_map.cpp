@@ -1,0 +1,67 @@
+#include "record/device_map.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace kernscope::record {
+namespace {
+
+// As nvidia-smi writes it, less the "GPU-".
+std::string uuid_text(std::span<const std::uint8_t, 16> uuid) {
+  if (std::count(uuid.begin(), uuid.end(), 0) == 16) return "";
+  std::string text;
+  for (std::size_t index = 0; index < uuid.size(); ++index) {
+    if (index >= 4 && index <= 10 && index % 2 == 0) text += '-';
+    text += fmt::format("{:02x}", uuid[index]);
+  }
+  return text;
+}
+
+}  // namespace
+
+void DeviceMap::add(const spool::Device& device, const std::string& name) {
+  if (knows(device.ordinal)) return;
+  set_device(device.ordinal, {device.ordinal, name, uuid_text(device.uuid), device.multiprocessors,
+                              device.compute_major, device.compute_minor, device.memory_bytes,
+                              device.memory_bandwidth, device.max_threads, device.max_blocks,
+                              device.registers, device.shared_bytes});
+}
+
+void DeviceMap::add(const spool::Context& context) {
+  builder_.context(process_, context.context).default_stream = context.default_stream;
+  if (knows(context.device)) {
+    builder_.context(process_, context.context).device = id_of(context.device);
+  } else {
+    contexts_awaiting_device_.emplace(context.device, context.context);
+  }
+}
+
+void DeviceMap::add(const spool::Stream& stream) {
+  model::Stream& entry = builder_.stream(process_, stream.context, stream.stream);
+  // The model numbers the kinds as CUPTI does.
+  entry.kind =
+      static_cast<model::StreamKind>(stream.kind >= 1 && stream.kind <= 3 ? stream.kind : 0);
+  entry.priority = stream.priority;
+}
+
+void DeviceMap::name(const spool::Stream& stream, const std::string& name) {
+  builder_.stream(process_, stream.context, stream.stream).name = valid_utf8(name);
+}
+
+model::DeviceId DeviceMap::id_of(std::int32_t ordinal) {
+  if (ordinal < 0) return model::unknown;
+  if (!knows(ordinal)) set_device(ordinal, {.number = ordinal});
+  return devices_.at(ordinal);
+}
+
+void DeviceMap::set_device(std::int32_t ordinal, model::Device device) {
+  const model::DeviceId id = devices_[ordinal] = builder_.add_device(std::move(device));
+  while (auto awaiting = contexts_awaiting_device_.extract(ordinal)) {
+    builder_.context(process_, awaiting.mapped()).device = id;
+  }
+}
+
+}  // namespace kernscope::record

@@ -1,0 +1,80 @@
+#include "record/guarded_collector.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "record/signals.hpp"
+
+namespace kernscope::record {
+namespace {
+
+// Each recording process takes a descriptor. The program has started, and keeps its own limit.
+void allow_many_files() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+}  // namespace
+
+GuardedCollector::GuardedCollector(const Session& session, const Origin& origin,
+                                   const Options& options, RecordingFile& file,
+                                   const std::vector<std::string>& command, std::int64_t pid,
+                                   Say say)
+    : session_(session), path_(file.path()), say_(std::move(say)) {
+  allow_many_files();
+  bool is_ours = false;
+  guard([&] {
+    file.begin();
+    is_ours = true;
+    collector_.emplace(session, origin, options, path_, command, pid);
+    has_file_ = true;
+  });
+  if (is_ours && !has_file_) unlink(path_.c_str());
+  if (options.capture_signal != 0) {
+    say_(fmt::format("capture is off; `kill -{} {}` turns it on and off",
+                     signal_name(options.capture_signal).substr(3), getpid()));
+  }
+}
+
+void GuardedCollector::guard(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    session_.shared().closed = true;
+    collector_.reset();
+    failure_ = fmt::format("recording to {} stopped: {}", path_, error.what());
+  }
+}
+
+void GuardedCollector::use(const std::function<void(Collector&)>& action) {
+  if (collector_) guard([&] { action(*collector_); });
+}
+
+bool GuardedCollector::drain() {
+  bool has_backlog = false, is_over = false;
+  use([&](Collector& collector) {
+    has_backlog = collector.drain();
+    is_over = collector.is_over();
+  });
+  if (!is_over) return has_backlog;
+  finish();
+  if (failure_.empty()) say_(fmt::format("capture is over, and {} is finished", path_));
+  return false;
+}
+
+std::vector<std::int64_t> GuardedCollector::drain_fully() {
+  while (drain()) {
+  }
+  std::vector<std::int64_t> pids;
+  use([&](Collector& collector) { pids = collector.recording_processes(); });
+  return pids;
+}
+
+void GuardedCollector::finish() {
+  use([](Collector& collector) { collector.finish(); });
+  collector_.reset();
+}
+
+}  // namespace kernscope::record

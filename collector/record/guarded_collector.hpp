@@ -1,0 +1,43 @@
+#pragma once
+
+#include "record/collector.hpp"
+#include "record/recording_file.hpp"
+
+namespace kernscope::record {
+
+/// How long a collector with nothing to do sleeps.
+inline constexpr int idle_ms = 10;
+
+/// A collector whose failure, on a full disk say, ends the recording but not the program.
+class GuardedCollector {
+ public:
+  GuardedCollector(const Session& session, const Origin& origin, const Options& options,
+                   RecordingFile& file, const std::vector<std::string>& command, std::int64_t pid,
+                   Say say);
+
+  /// Does nothing once the recording has ended.
+  void use(const std::function<void(Collector&)>& action);
+
+  /// One round, which finishes the file if nothing more can enter it. True if records are left.
+  bool drain();
+
+  /// Reads all that is left, and returns the processes that are still recording.
+  std::vector<std::int64_t> drain_fully();
+
+  void finish();
+
+  bool has_file() const { return has_file_; }
+  const std::string& failure() const { return failure_; }
+
+ private:
+  void guard(const std::function<void()>& action);
+
+  const Session& session_;
+  std::string path_;
+  Say say_;
+  std::optional<Collector> collector_;
+  bool has_file_ = false;
+  std::string failure_;
+};
+
+}  // namespace kernscope::record

@@ -1,0 +1,107 @@
+// Recording under bare LD_PRELOAD, where the program has started kernscope.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <sstream>
+
+#include "record/guarded_collector.hpp"
+#include "record/program.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace kernscope::record {
+namespace {
+
+void say(const std::string& text) {
+  dprintf(STDERR_FILENO, "kernscope: %s\n", printable(text).c_str());
+}
+
+// The program must not find a child that it did not start, nor a pipe that someone else holds open,
+// and a signal that ends the program's group must leave the collector to finish.
+void detach() {
+  if (const pid_t child = fork(); child != 0) _exit(child < 0 ? 1 : 0);
+  setsid();
+  std::vector<int> inherited;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    inherited.push_back(std::stoi(entry.path().filename()));
+  }
+  for (const int descriptor : inherited) {
+    if (descriptor > STDERR_FILENO) close(descriptor);
+  }
+  // Nothing else may take the number of a standard stream that the program lacks.
+  for (int spare = 0; spare >= 0 && spare <= STDERR_FILENO;) {
+    spare = open("/dev/null", O_RDWR);
+    if (spare > STDERR_FILENO) close(spare);
+  }
+}
+
+std::vector<std::string> command_of(std::int64_t pid) {
+  std::istringstream text(read_small_file(fmt::format("/proc/{}/cmdline", pid)));
+  std::vector<std::string> command;
+  for (std::string argument; std::getline(text, argument, '\0');) command.push_back(argument);
+  if (command.empty()) command.emplace_back("program");
+  return command;
+}
+
+void collect(std::int64_t pid, const Options& options) {
+  const SignalInbox inbox;
+  const std::vector<std::string> command = command_of(pid);
+  RecordingFile file(command, options, pid);
+  const Session session(options, command.front());
+  GuardedCollector collector(session, Origin(session), options, file, command, pid, say);
+  if (!collector.has_file()) throw Error(collector.failure());
+  // This lets the program go on.
+  dprintf(STDOUT_FILENO, "%s", session.folder().c_str());
+  release_standard_streams();
+
+  const auto pause = [&](int timeout_ms) {
+    const auto signal = inbox.fetch(timeout_ms);
+    if (signal && signal->si_signo == options.capture_signal) {
+      collector.use([](Collector& active) { active.toggle_capture(); });
+    }
+  };
+  spool::Session& shared = session.shared();
+  while (!shared.root_exited && is_running(pid)) pause(collector.drain() ? 0 : idle_ms);
+  collector.use([&](Collector& active) {
+    // Only a parent learns how a process has ended, unless it says so itself.
+    active.program_ended(shared.root_exited
+                             ? Ending{fmt::format("exit code {}", shared.root_exit_code.load())}
+                             : Ending{"killed", Ending::unknown_signal});
+  });
+
+  // Descendants may be waiting for the first process to exit, so it cannot wait for them.
+  for (std::vector<std::int64_t> pids; !(pids = collector.drain_fully()).empty(); pause(idle_ms)) {
+    collector.use([&](Collector& active) { active.commit_while_awaiting(pids.front()); });
+    shared.root_released = true;
+  }
+  bool is_empty = false;
+  collector.use([&](Collector& active) { is_empty = active.is_empty(); });
+  collector.finish();
+  if (!collector.failure().empty()) {
+    say(collector.failure());
+  } else if (is_empty && options.output.empty()) {
+    // With LD_PRELOAD exported, every `ls` would leave a file.
+    unlink(file.path().c_str());
+  } else {
+    say(fmt::format("saved {0}; `kernscope report {0}` reads it", file.path()));
+  }
+}
+
+}  // namespace
+
+int collect_preloaded(std::int64_t pid, const Options& options) {
+  detach();
+  try {
+    collect(pid, options);
+    return 0;
+  } catch (const std::exception& error) {
+    say(fmt::format("not recording: {}", error.what()));
+    return 1;
+  }
+}
+
+}  // namespace kernscope::record

@@ -1,0 +1,89 @@
+#include "record/recording_file.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "record/command_line.hpp"
+#include "support/process.hpp"
+
+namespace kernscope::record {
+namespace {
+
+constexpr std::int64_t smallest_size_limit = 200'000;
+
+bool is_taken(const std::string& path) {
+  std::error_code ignored;
+  return exists(std::filesystem::symlink_status(path, ignored));
+}
+
+}  // namespace
+
+std::string expand_file_pattern(const std::string& pattern, std::int64_t pid) {
+  std::string path;
+  for (std::string_view rest = pattern; !rest.empty();) {
+    std::size_t length = 2;
+    if (rest.starts_with("%p")) {
+      path += std::to_string(pid);
+    } else if (rest.starts_with("%h")) {
+      path += host_name();
+    } else if (rest.starts_with("%%")) {
+      path += '%';
+    } else if (rest.starts_with("%q{") && rest.find('}') != std::string::npos) {
+      length = rest.find('}') + 1;
+      const std::string name(rest.substr(3, length - 4));
+      const char* value = std::getenv(name.c_str());
+      if (value == nullptr) fail("{}: the variable {} is not set", pattern, name);
+      path += value;
+    } else if (rest.starts_with('%')) {
+      fail("{}: a % must start %p, %h, %q{{VARIABLE}} or %%", pattern);
+    } else {
+      path += rest.front();
+      length = 1;
+    }
+    rest.remove_prefix(length);
+  }
+  return path;
+}
+
+RecordingFile::RecordingFile(const std::vector<std::string>& command, const Options& options,
+                             std::int64_t pid) {
+  if (options.max_bytes > 0 && options.max_bytes < smallest_size_limit) {
+    fail("the size limit must be at least {} bytes", smallest_size_limit);
+  }
+  if (options.output.empty() && options.overwrite == Overwrite::no) {
+    claim_free_name(short_name_of(command));
+    return;
+  }
+  file_.emplace(options.output.empty() ? short_name_of(command) + ".kscope"
+                                       : expand_file_pattern(options.output, pid),
+                options.overwrite);
+  if (file_->draft_path() == path()) fail("{}: a recording must be an ordinary file", path());
+  claimed_ = options.overwrite == Overwrite::no;
+  if (claimed_) file_->publish();
+}
+
+RecordingFile::~RecordingFile() {
+  if (claimed_ && !begun_) unlink(path().c_str());
+}
+
+void RecordingFile::claim_free_name(const std::string& stem) {
+  for (int number = 1; !claimed_; ++number) {
+    const std::string name = stem + (number > 1 ? fmt::format("-{}", number) : "") + ".kscope";
+    if (is_taken(name)) continue;
+    try {
+      file_.emplace(name, Overwrite::no).publish();
+      claimed_ = true;
+    } catch (const Error&) {
+      // Another rank may have been quicker.
+      if (!is_taken(name)) throw;
+    }
+  }
+}
+
+void RecordingFile::begin() {
+  file_->publish();
+  begun_ = true;
+}
+
+}  // namespace kernscope::record

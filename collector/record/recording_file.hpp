@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "record/record.hpp"
+
+namespace kernscope::record {
+
+/// Claims the recording's name before the program starts, so that no two runs share one. An older
+/// file that --force replaces goes only once the program has started.
+class RecordingFile {
+ public:
+  RecordingFile(const std::vector<std::string>& command, const Options& options, std::int64_t pid);
+  RecordingFile(const RecordingFile&) = delete;
+  RecordingFile& operator=(const RecordingFile&) = delete;
+  ~RecordingFile();
+
+  const std::string& path() const { return file_->path(); }
+
+  /// From here on the file exists, empty, and stays.
+  void begin();
+
+ private:
+  void claim_free_name(const std::string& stem);
+
+  std::optional<OutputFile> file_;
+  bool claimed_ = false, begun_ = false;
+};
+
+}  // namespace kernscope::record

@@ -1,0 +1,127 @@
+#include "record/session.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+
+#include "record/cupti_search.hpp"
+#include "spool/text_hash.hpp"
+
+namespace kernscope::record {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view folder_prefix = "kernscope-spool-";
+
+std::uintmax_t free_bytes(const std::string& folder) {
+  std::error_code error;
+  const fs::space_info space = fs::space(folder, error);
+  return error || access(folder.c_str(), W_OK) != 0 ? 0 : space.available;
+}
+
+// Shared memory is local to the node and never waits for a disk. But containers get 64 MB of it,
+// which data loaders need.
+std::string spool_root() {
+  const char* chosen = std::getenv("KERNSCOPE_SPOOL");
+  if (chosen != nullptr && *chosen != '\0') return fs::absolute(chosen);
+  return free_bytes("/dev/shm") >= (1U << 30) ? "/dev/shm"
+                                              : fs::absolute(temporary_folder()).string();
+}
+
+std::vector<std::string> names_starting_with(const std::string& folder, std::string_view prefix) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    std::string name = entry->path().filename();
+    if (name.starts_with(prefix)) names.push_back(std::move(name));
+  }
+  return names;
+}
+
+// A collector that was killed leaves its spool, and that takes up memory.
+void remove_orphaned_spools(const std::string& root) {
+  for (const std::string& name : names_starting_with(root, folder_prefix)) {
+    const fs::path folder = fs::path(root) / name;
+    struct stat status {};
+    if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
+        status.st_uid != geteuid() || std::time(nullptr) - status.st_mtime < 10) {
+      continue;  // Not ours, or so new that its collector may not have locked it yet.
+    }
+    const Descriptor session(open((folder / spool::session_file).c_str(), O_RDONLY | O_CLOEXEC));
+    std::error_code ignored;
+    if (session && flock(session.get(), LOCK_SH | LOCK_NB) == 0) fs::remove_all(folder, ignored);
+  }
+}
+
+// The kernel keeps time by the TSC only if it is steady, and agrees across all cores.
+bool tsc_is_reliable() {
+  return read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource") ==
+         "tsc\n";
+}
+
+template <std::size_t size>
+void append_if_room(char (&field)[size], const std::string& text) {
+  const std::size_t used = std::strlen(field);
+  if (used + text.size() < size) text.copy(field + used, text.size());
+}
+
+}  // namespace
+
+Session::Session(const Options& options, const std::string& program) {
+  const std::string root = spool_root();
+  remove_orphaned_spools(root);
+  folder_ = fmt::format("{}/{}XXXXXX", root, folder_prefix);
+  if (mkdtemp(folder_.data()) == nullptr) {
+    fail_with_errno("cannot create the spool in " + root +
+                    " (KERNSCOPE_SPOOL names another folder)");
+  }
+  try {
+    create_shared_page(options, program);
+  } catch (...) {
+    fs::remove_all(folder_);
+    throw;
+  }
+}
+
+Session::~Session() {
+  shared_->closed = true;
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+  shared_->root_released = true;
+}
+
+void Session::create_shared_page(const Options& options, const std::string& program) {
+  const std::string path = folder_ + "/" + spool::session_file;
+  file_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!file_ || flock(file_.get(), LOCK_EX) != 0 ||
+      (errno = posix_fallocate(file_.get(), 0, sizeof(spool::Session))) != 0) {
+    fail_with_errno("cannot create the spool in " + folder_);
+  }
+  shared_ = map_shared<spool::Session>(file_, 0);
+  shared_->layout = spool::layout_id;
+  shared_->ticks_are_tsc = tsc_is_reliable();
+  shared_->api_mode = options.api_mode;
+  shared_->managed_memory = options.managed_memory;
+  // The program may need that space too.
+  shared_->chunk_limit = static_cast<std::uint32_t>(
+      std::min<std::uintmax_t>(spool::max_chunks, free_bytes(folder_) / 4 / spool::chunk_bytes));
+  if (!options.capture_range.empty()) {
+    shared_->capture_range_hash = spool::text_hash(options.capture_range);
+  }
+  if (!options.cupti.empty()) append_if_room(shared_->cupti_path, fs::absolute(options.cupti));
+  for (const std::string& folder : cupti_folders(program)) {
+    append_if_room(shared_->cupti_folders, folder + ":");
+  }
+}
+
+std::vector<std::string> Session::process_files() const {
+  return names_starting_with(folder_, spool::process_prefix);
+}
+
+}  // namespace kernscope::record
