@@ -1,0 +1,1 @@
+kernscope_stage(analysis PUBLIC kernscope_model PRIVATE tsl::robin_map)

@@ -1,0 +1,30 @@
+// To add an analysis: give it a file and its fields in Summary, and list it in summary.cpp.
+#pragma once
+
+#include <memory>
+
+#include "analysis/summary.hpp"
+
+namespace kernscope::analysis {
+
+/// Sees events in time order, and holds only sums and the work in flight.
+class Analysis {
+ public:
+  virtual ~Analysis() = default;
+
+  /// Asked once for each kind, before the first event.
+  virtual bool wants(model::Kind kind) const = 0;
+  virtual void add(const model::Event& event) = 0;
+
+  /// The summary already holds the results of the analyses that are listed before this one.
+  virtual void finish(Summary& summary) = 0;
+};
+
+std::unique_ptr<Analysis> device_use(const model::Catalog& catalog);
+std::unique_ptr<Analysis> kernel_times(const model::Catalog& catalog);
+std::unique_ptr<Analysis> transfers(const model::Catalog& catalog);
+std::unique_ptr<Analysis> call_times(const model::Catalog& catalog);
+std::unique_ptr<Analysis> range_times(const model::Catalog& catalog);
+std::unique_ptr<Analysis> completeness(const model::Catalog& catalog);
+
+}  // namespace kernscope::analysis

@@ -1,0 +1,75 @@
+// What the analyses find in a recording. Every format of the report is made from this one result.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/timing.hpp"
+#include "model/recording.hpp"
+
+namespace kernscope::analysis {
+
+struct Totals {
+  std::int64_t kernels = 0, copies = 0, copy_bytes = 0, memsets = 0, calls = 0;
+  std::int64_t ranges = 0;  // Finished ones.
+  Ns kernel_time = 0;       // Overlap counts twice.
+  Ns gpu_busy = 0, gpu_idle = 0;
+  Ns wall = 0;
+  Ns captured = 0;           // The part of the wall time for which capture was on.
+  Ns before_first_call = 0;  // Meaningful if there are calls.
+};
+
+/// A device that ran something.
+struct DeviceUse {
+  model::Device device;  // Its number is model::unknown if the source does not say where work ran.
+  std::int64_t operations = 0;
+  Ns busy = 0;  // The union of its operations.
+  Ns idle = 0;  // The rest of the captured time from its first operation to its last.
+};
+
+struct KernelTimes {
+  std::string name, short_name;
+  Timing timing;
+  Ns median = 0;  // Of an even number: the mean of the middle two, rounded down.
+};
+
+struct CallTimes {
+  std::string name;
+  Timing timing;
+};
+
+struct RangeTimes {
+  std::string name, domain;
+  bool unfinished = false;  // Still open when the recording ended, so the times are lower bounds.
+  Timing timing;
+};
+
+/// Copies, memsets or paging events of one direction, between the same kinds of memory.
+struct Transfers {
+  std::string name;
+  model::Direction direction = model::Direction::unspecified;
+  model::Memory source = model::Memory::unspecified, target = model::Memory::unspecified;
+  Timing timing;
+  std::int64_t bytes = 0;  // 0 if the source gives no sizes.
+  std::int64_t faults = 0;
+};
+
+/// Rows are ordered by total time, longest first, and devices by number.
+struct Summary {
+  bool simulated = false;
+  bool complete = true;
+  std::int64_t dropped = 0;
+  std::vector<model::Notice> notices;  // Those about missing data first. One for each such cause.
+
+  Totals totals;
+  std::vector<DeviceUse> devices;
+  std::vector<KernelTimes> kernels;
+  std::vector<Transfers> copies, memsets, paging;
+  std::vector<CallTimes> calls;
+  std::vector<RangeTimes> ranges;
+};
+
+/// Reads the recording once.
+Summary summarize(const model::Recording& recording, const Progress& progress = no_progress);
+
+}  // namespace kernscope::analysis
