@@ -21,9 +21,10 @@ constexpr std::string_view scalar_types[] = {"bool", "char",  "signed", "short",
 
 // In lower case, and found anywhere in a word. What these hold is data or tuning too.
 constexpr std::string_view data_holders[] = {
-    "_ptr",   "pointer", "array",    "policy",    "policies",  "traits",  "param",   "config",
-    "layout", "shape",   "constant", "tilestate", "accessor",  "tensorinfo", "metadata", "calculator",
-    "type",   "_tag",    "float",    "half",      "withcast",  "withoutcast", "always_true", "use_default"};
+    "_ptr",     "pointer",    "array",    "policy",      "policies",    "traits",
+    "param",    "config",     "layout",   "shape",       "constant",    "tilestate",
+    "accessor", "tensorinfo", "metadata", "calculator",  "type",        "_tag",
+    "float",    "half",       "withcast", "withoutcast", "always_true", "use_default"};
 
 // These say nothing themselves, but may hold a functor, as a transform iterator does.
 constexpr std::string_view adapters[] = {"iterator", "tuple", "pair", "wrapper", "wrapped"};
@@ -60,8 +61,8 @@ enum class Role { data, adapter, work };
 Role role_of(std::string_view word) {
   if (is_value_or_keyword(word) || is_builtin_type(word)) return Role::data;
   const std::string lower = lower_case(word);
-  const bool plainly_work = lower.find("functor") != std::string::npos ||
-                            lower.find("kernel") != std::string::npos;
+  const bool plainly_work =
+      lower.find("functor") != std::string::npos || lower.find("kernel") != std::string::npos;
   if (plainly_work) return Role::work;
   if (holds_any(adapters, lower)) return Role::adapter;
   return holds_any(data_holders, lower) ? Role::data : Role::work;

@@ -38,8 +38,8 @@ class TransferAnalysis final : public Analysis {
       const bool paging = label->kind == Kind::paging;
       const bool faults = paging && label->direction == model::Direction::unspecified;
       (faults ? row.faults : row.bytes) = sum.value;
-      auto& rows = paging ? summary.paging
-                          : (label->kind == Kind::copy ? summary.copies : summary.memsets);
+      auto& rows =
+          paging ? summary.paging : (label->kind == Kind::copy ? summary.copies : summary.memsets);
       rows.push_back(std::move(row));
     }
     for (auto* rows : {&summary.copies, &summary.memsets, &summary.paging}) {

@@ -1,0 +1,120 @@
+#include "report/heading.hpp"
+
+#include <fmt/core.h>
+
+#include "report/cells.hpp"
+#include "report/row_names.hpp"
+#include "report/style.hpp"
+#include "report/units.hpp"
+#include "support/text.hpp"
+
+namespace kernscope::report {
+namespace {
+
+using analysis::Summary;
+
+constexpr int max_detail_width = 30;
+
+std::string hardware(const Summary& summary) {
+  if (summary.devices.empty()) return "";
+  const model::Device& first = summary.devices.front().device;
+  const std::string name = printable(model_name(first));
+  const auto count = std::ssize(summary.devices);
+  if (count == 1) {
+    if (name.empty() || first.multiprocessors == 0) return name;
+    return fmt::format("{}, {} SMs", name, first.multiprocessors);
+  }
+  const bool alike = std::all_of(summary.devices.begin(), summary.devices.end(),
+                                 [&](const auto& use) { return use.device.name == first.name; });
+  return alike && !name.empty() ? fmt::format("{} x {}", count, name) : count_of(count, "GPU");
+}
+
+std::string gpu_sentence(const Summary& summary) {
+  if (summary.devices.empty()) {
+    return summary.complete ? "No GPU work was recorded."
+                            : "No GPU work was recorded, so its GPU time is unknown.";
+  }
+  const analysis::Totals& totals = summary.totals;
+  model::Ns span = totals.gpu_busy;
+  analysis::accumulate(span, totals.gpu_idle);
+  const auto part = [&](model::Ns time, std::string_view bound) {
+    return fmt::format("{}{} ({})", summary.complete ? "" : bound, duration_text(time),
+                       share_text(time, span));
+  };
+  const std::string times = fmt::format(
+      "busy for {} and idle for {}", part(totals.gpu_busy, "at least "), part(totals.gpu_idle, ""));
+  if (summary.devices.size() == 1) {
+    return fmt::format("From its first operation to its last, the GPU was {}.", times);
+  }
+  return fmt::format("Each from its first operation to its last, the {} GPUs were {} in all.",
+                     summary.devices.size(), times);
+}
+
+std::string run_sentence(const Report& report) {
+  const model::Catalog& catalog = report.recording.catalog();
+  const analysis::Totals& totals = report.summary.totals;
+  // Other tools may have seen only a part of the run.
+  std::string text = catalog.run.source == "kernscope" ? "The run took " : "The trace covers ";
+  text += duration_text(totals.wall);
+  if (!catalog.windows.empty()) {
+    text += ", with capture on for " + duration_text(totals.captured);
+  } else if (totals.before_first_call > totals.wall / 10) {
+    text += fmt::format(", {} of it before the first CUDA call",
+                        duration_text(totals.before_first_call));
+  }
+  const std::string& ending = catalog.run.ending;
+  if (!ending.empty() && ending != "exit code 0") {
+    text += ", and ended with " + clipped(printable(ending), max_detail_width);
+  }
+  return text + '.';
+}
+
+// A number stays on one line with its unit.
+Lines wrapped_sentences(std::string text) {
+  constexpr char glue = '\x01';  // `printable` leaves none.
+  for (std::size_t place = 1; place < text.size(); ++place) {
+    if (text[place] == ' ' && text[place - 1] >= '0' && text[place - 1] <= '9') text[place] = glue;
+  }
+  Lines lines = wrapped(text, default_columns);
+  for (std::string& line : lines) std::replace(line.begin(), line.end(), glue, ' ');
+  return lines;
+}
+
+}  // namespace
+
+std::string title(const Report& report) {
+  const std::string& source = report.recording.catalog().run.source;
+  const bool imported = !source.empty() && source != "kernscope";
+  std::string details;
+  for (const std::string& detail :
+       {hardware(report.summary), imported ? "from " + printable(source) : ""}) {
+    if (!detail.empty()) details += "   " + clipped(detail, max_detail_width);
+  }
+  const int room = default_columns - width_of(details);
+  const std::string subject = clipped(printable(report.options.subject), room);
+  return styled(subject, Style::bold, report.options.screen) + details;
+}
+
+Lines warnings(const Report& report) {
+  Lines lines;
+  const auto add = [&](const std::string& text) {
+    for (const std::string& line : wrapped(text, default_columns)) {
+      lines.push_back(styled(line, Style::warning, report.options.screen));
+    }
+  };
+  if (report.summary.simulated) add("This ran on a simulated GPU: its times are not a real GPU's.");
+  for (const model::Notice& notice : report.summary.notices) {
+    add((notice.data_missing ? "Incomplete: " : "Note: ") + printable(notice.text));
+  }
+  return lines;
+}
+
+Lines verdict(const Report& report) {
+  const Summary& summary = report.summary;
+  if (summary.totals.wall == 0 && report.recording.blocks().empty()) {
+    return {"The recording is empty. No GPU work was recorded."};
+  }
+  return wrapped_sentences(run_sentence(report) + ' ' + gpu_sentence(summary));
+}
+
+}  // namespace kernscope::report
