@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::size_t max_functors = 2;
 
-constexpr std::string_view keywords[] = {"true",     "false",  "void",    "const",
-                                         "operator", "lambda", "instance"};
+constexpr std::string_view keywords[] = {"true",     "false",  "void",     "const",
+                                         "operator", "lambda", "instance", "decltype"};
 
 constexpr std::string_view scalar_types[] = {"bool", "char",  "signed", "short", "int",
                                              "long", "float", "double", "half",  "complex"};
@@ -61,10 +61,11 @@ enum class Role { data, adapter, work };
 Role role_of(std::string_view word) {
   if (is_value_or_keyword(word) || is_builtin_type(word)) return Role::data;
   const std::string lower = lower_case(word);
+  if (lower.ends_with("traits")) return Role::data;
   const bool plainly_work =
       lower.find("functor") != std::string::npos || lower.find("kernel") != std::string::npos;
   if (plainly_work) return Role::work;
-  if (holds_any(adapters, lower)) return Role::adapter;
+  if (holds_any(adapters, lower) || lower.ends_with("_t")) return Role::adapter;
   return holds_any(data_holders, lower) ? Role::data : Role::work;
 }
 
@@ -91,7 +92,9 @@ std::vector<std::string_view> functors_of(const std::vector<Term>& terms,
   }
   std::vector<std::string_view> functors;
   for (std::size_t term = function + 1; term < terms.size(); ++term) {
-    const std::string_view word = terms[term].word;
+    // Thrust has `__fill::functor` and its like.
+    const bool nameless = terms[term].word == "functor" && !terms[term].scope.empty();
+    const std::string_view word = nameless ? terms[term].scope : terms[term].word;
     if (roles[term] != Role::work || wraps_work[term] || word == terms[function].word) continue;
     if (!is_among(functors, word)) functors.push_back(word);
     if (functors.size() == max_functors) break;

@@ -32,29 +32,27 @@ std::string hardware(const Summary& summary) {
 std::string gpu_sentence(const Summary& summary) {
   if (summary.devices.empty()) {
     return summary.complete ? "No GPU work was recorded."
-                            : "No GPU work was recorded, so its GPU time is unknown.";
+                            : "No GPU work was recorded: the GPU's time is unknown, not zero.";
   }
   const analysis::Totals& totals = summary.totals;
   model::Ns span = totals.gpu_busy;
   analysis::accumulate(span, totals.gpu_idle);
-  const auto part = [&](model::Ns time, std::string_view bound) {
-    return fmt::format("{}{} ({})", summary.complete ? "" : bound, duration_text(time),
-                       share_text(time, span));
+  const auto part = [&](model::Ns time) {
+    return fmt::format("{} ({})", duration_text(time), share_text(time, span));
   };
-  const std::string times = fmt::format(
-      "busy for {} and idle for {}", part(totals.gpu_busy, "at least "), part(totals.gpu_idle, ""));
-  if (summary.devices.size() == 1) {
-    return fmt::format("From its first operation to its last, the GPU was {}.", times);
-  }
-  return fmt::format("Each from its first operation to its last, the {} GPUs were {} in all.",
-                     summary.devices.size(), times);
+  const std::size_t count = summary.devices.size();
+  return fmt::format("{} {} busy for {} and idle for {}{}.",
+                     summary.complete ? "The" : "In what was recorded, the",
+                     count == 1 ? "GPU was" : fmt::format("{} GPUs were", count),
+                     part(totals.gpu_busy), part(totals.gpu_idle), count == 1 ? "" : " in all");
 }
 
 std::string run_sentence(const Report& report) {
   const model::Catalog& catalog = report.recording.catalog();
   const analysis::Totals& totals = report.summary.totals;
   // Other tools may have seen only a part of the run.
-  std::string text = catalog.run.source == "kernscope" ? "The run took " : "The trace covers ";
+  std::string text =
+      catalog.run.source == "kernscope" ? "The whole run took " : "The whole trace covers ";
   text += duration_text(totals.wall);
   if (!catalog.windows.empty()) {
     text += ", with capture on for " + duration_text(totals.captured);
@@ -111,10 +109,15 @@ Lines warnings(const Report& report) {
 
 Lines verdict(const Report& report) {
   const Summary& summary = report.summary;
-  if (summary.totals.wall == 0 && report.recording.blocks().empty()) {
-    return {"The recording is empty. No GPU work was recorded."};
+  Lines lines = wrapped_sentences(gpu_sentence(summary));
+  for (std::string& line : lines) line = styled(line, Style::bold, report.options.screen);
+  std::string context = summary.totals.wall > 0 ? run_sentence(report) : "";
+  if (!summary.devices.empty()) {
+    context = fmt::format("That is from {} first operation to its last. {}",
+                          summary.devices.size() == 1 ? "its" : "each one's", context);
   }
-  return wrapped_sentences(run_sentence(report) + ' ' + gpu_sentence(summary));
+  for (std::string& line : wrapped_sentences(context)) lines.push_back(std::move(line));
+  return lines;
 }
 
 }  // namespace kernscope::report

@@ -13,6 +13,7 @@ constexpr std::size_t max_lines = 44;
 constexpr std::size_t max_warning_lines = 12;
 constexpr std::size_t lines_above_rows = 2;  // A blank one and the header.
 constexpr std::size_t min_section_lines = 2, max_lines_per_claim = 4;
+constexpr std::size_t min_figures = 4;
 constexpr int column_gap = 2;
 constexpr int min_name_width = 20;
 
@@ -59,6 +60,9 @@ class Layout {
     }
     int room = std::max(screen.columns, default_columns);
     for (const int width : widths_) room -= width;
+    for (; name_width_ > room && widths_.size() > min_figures; widths_.pop_back()) {
+      room += widths_.back();
+    }
     name_width_ = std::min(std::max(name_width_, min_name_width), room);
   }
 
@@ -89,7 +93,7 @@ class Layout {
 
   std::string line(const std::string& name, const Row& row) const {
     std::string text = padded_right(name, name_width_);
-    for (std::size_t column = 0; column < row.figures.size(); ++column) {
+    for (std::size_t column = 0; column < std::min(row.figures.size(), widths_.size()); ++column) {
       text += padded_left(row.figures[column], widths_[column]);
     }
     text.erase(text.find_last_not_of(' ') + 1);

@@ -19,29 +19,40 @@ model::Ns typical(const analysis::KernelTimes& row) {
   return row.median;
 }
 
-model::Ns typical(const auto& row) {
+model::Ns typical(const analysis::CallTimes& row) {
   return row.timing.mean();
 }
 
-// Ranges nest, so they have no shares and their rest has no total.
 template <typename Times>
 Section timed_section(const std::vector<Times>& rows, Row header, std::size_t claim) {
-  constexpr bool adds_up = !std::is_same_v<Times, analysis::RangeTimes>;
-  const auto share = [whole = adds_up ? combined(rows).total : 0](const Timing& timing) {
-    return adds_up ? share_text(timing.total, whole) : "";
+  const auto sums = [whole = combined(rows).total](const Timing& timing) {
+    return std::vector{count_text(timing.count), duration_text(timing.total),
+                       share_text(timing.total, whole)};
   };
-  const auto row = [&rows, share](std::size_t index) {
-    const Timing& timing = rows[index].timing;
-    return Row{row_name(rows[index]),
-               {count_text(timing.count), duration_text(timing.total),
-                duration_text(typical(rows[index])), duration_text(timing.max), share(timing)}};
+  const auto row = [&rows, sums](std::size_t index) {
+    Row shown{row_name(rows[index]), sums(rows[index].timing)};
+    shown.figures.push_back(duration_text(typical(rows[index])));
+    shown.figures.push_back(duration_text(rows[index].timing.max));
+    return shown;
   };
-  const auto rest = [&rows, share](std::size_t first) {
-    const Timing timing = combined(rows, first);
-    const std::string total = adds_up ? duration_text(timing.total) : "";
-    return Row{more(rows.size() - first), {count_text(timing.count), total, "", "", share(timing)}};
+  const auto rest = [&rows, sums](std::size_t first) {
+    return Row{more(rows.size() - first), sums(combined(rows, first))};
   };
   return {std::move(header), rows.size(), claim, row, rest};
+}
+
+// Ranges nest, so they have no shares, and their rest has no total.
+Section range_section(const std::vector<analysis::RangeTimes>& rows) {
+  const auto row = [&rows](std::size_t index) {
+    const Timing& timing = rows[index].timing;
+    return Row{row_name(rows[index]),
+               {count_text(timing.count), duration_text(timing.total), duration_text(timing.mean()),
+                duration_text(timing.max)}};
+  };
+  const auto rest = [&rows](std::size_t first) {
+    return Row{more(rows.size() - first), {count_text(combined(rows, first).count)}};
+  };
+  return {{"RANGE (host time)", {"count", "total", "mean", "max"}}, rows.size(), 3, row, rest};
 }
 
 Section transfer_section(const Summary& summary) {
@@ -57,7 +68,7 @@ Section transfer_section(const Summary& summary) {
         row_name(one),
         {count_text(one.timing.count), total == 0 && one.faults > 0 ? "-" : duration_text(total),
          size_text(one.bytes), bandwidth_text(one.bytes, total)}};
-    if (one.faults > one.timing.count) shown.name += ", " + count_of(one.faults, "fault");
+    if (one.faults > one.timing.count) shown.name += ", " + count_text(one.faults) + " in all";
     return shown;
   };
   const auto rest = [rows](std::size_t first) {
@@ -99,11 +110,10 @@ Section device_section(const Summary& summary) {
 
 std::vector<Section> sections(const Summary& summary) {
   std::vector<Section> all{
-      timed_section(summary.kernels, {"KERNEL", {"calls", "total", "median", "max", "share"}}, 5),
+      timed_section(summary.kernels, {"KERNEL", {"calls", "total", "share", "median", "max"}}, 5),
       transfer_section(summary),
-      timed_section(summary.calls, {"CUDA CALL", {"calls", "total", "mean", "max", "share"}}, 2),
-      timed_section(summary.ranges, {"RANGE (host time)", {"count", "total", "mean", "max"}}, 3),
-      device_section(summary)};
+      timed_section(summary.calls, {"CUDA CALL", {"calls", "total", "share", "mean", "max"}}, 2),
+      range_section(summary.ranges), device_section(summary)};
   std::erase_if(all, [](const Section& section) { return section.size == 0; });
   return all;
 }

@@ -10,8 +10,8 @@
 namespace kernscope::report {
 
 struct Row {
-  std::string name;  // Not yet `printable`.
-  std::vector<std::string> figures;
+  std::string name;                  // Not yet `printable`.
+  std::vector<std::string> figures;  // Those past the fourth give way to long names.
 };
 
 /// A table that can show as many of its rows as the screen has room for.

@@ -17,13 +17,20 @@ namespace {
 
 constexpr int min_name_width = 16;
 
+// One word, as in nvprof's tables, which scripts split at spaces.
+std::string precise(model::Ns duration) {
+  std::string text = duration_text(duration, 5);
+  std::erase(text, ' ');
+  return text;
+}
+
 void write_header(std::string_view header, const Report& report, Output& out) {
   out.line();
   out.line(styled(header, Style::bold, report.options.screen));
 }
 
 void write_profile(const Report& report, Output& out) {
-  static constexpr auto layout = "{:<4} {:>7} {:>9} {:>7} {:>8} {:>8} {:>8}  ";
+  static constexpr auto layout = "{:<4} {:>7} {:>8} {:>7} {:>8} {:>8} {:>8}  ";
   const std::vector<ProfilePart> parts = profile_of(report.summary);
   if (parts.empty()) return;
   const std::string header =
@@ -40,9 +47,8 @@ void write_profile(const Report& report, Output& out) {
     for (std::size_t row = 0; row < names.size(); ++row) {
       const analysis::Timing& timing = part.rows[row].timing;
       out.write(fmt::format(layout, "", fmt::format("{:.2f}%", part.rows[row].percent),
-                            duration_text(timing.total, 5), timing.count,
-                            duration_text(timing.mean(), 4), duration_text(timing.min, 4),
-                            duration_text(timing.max, 4)));
+                            precise(timing.total), timing.count, precise(timing.mean()),
+                            precise(timing.min), precise(timing.max)));
       out.line(names[row]);
     }
   }
@@ -91,7 +97,7 @@ void write_gpu_trace(const Report& report, const std::vector<std::string>& names
     const bool kernel = label.kind == model::Kind::kernel;
     const std::int64_t bytes = kernel ? 0 : event->value;
     out.line(fmt::format(
-        layout, start_text(*event, catalog), duration_text(event->duration(), 5),
+        layout, start_text(*event, catalog), precise(event->duration()),
         unless(model::unknown, device_number(catalog, track)), unless(model::unknown, track.stream),
         shape_text(kernel ? event->value : 0, label.grid_y, label.grid_z),
         shape_text(label.block_x, label.block_y, label.block_z), unless(0, label.registers),
@@ -109,7 +115,7 @@ void write_api_trace(const Report& report, const std::vector<std::string>& names
   model::EventStream events = events_of(report.recording, model::Lane::calls);
   while (const model::Event* event = events.next()) {
     const model::Track& track = catalog.track(*event);
-    out.write(fmt::format(layout, start_text(*event, catalog), duration_text(event->duration(), 5),
+    out.write(fmt::format(layout, start_text(*event, catalog), precise(event->duration()),
                           unless(0, catalog.processes[track.process].pid),
                           unless(model::unknown, track.thread), names[event->label]));
     const std::int32_t result = catalog.label(*event).result;

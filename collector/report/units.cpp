@@ -50,7 +50,8 @@ std::string bandwidth_text(std::int64_t bytes, std::int64_t ns) {
 std::string count_text(std::int64_t count) {
   std::string text = std::to_string(count);
   const std::ptrdiff_t first_digit = count < 0 ? 1 : 0;
-  for (auto place = std::ssize(text) - 3; place > first_digit; place -= 3) text.insert(place, ",");
+  for (auto place = std::ssize(text) - 3; place > first_digit; place -= 3)
+    text.insert(place, 1, ',');
   return text;
 }
 
