@@ -1,0 +1,270 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/arguments.hpp"
+
+#include <unistd.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <csignal>
+#include <span>
+
+#include "cli/help.hpp"
+
+namespace kernscope::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+using Units = std::map<std::string, double>;
+
+constexpr std::string_view commands[] = {"record", "report", "import", "export", "doctor"};
+constexpr std::string_view planned_commands[] = {"view", "compare", "sweep"};
+constexpr std::string_view recording_endings[] = {".kscope", ".json", ".gz",      ".sqlite",
+                                                  ".nvprof", ".nvvp", ".nsys-rep"};
+
+template <typename... Args>
+[[noreturn]] void misuse(fmt::format_string<Args...> format, Args&&... args) {
+  throw UsageError(fmt::format(format, std::forward<Args>(args)...));
+}
+
+bool is_among(std::span<const std::string_view> names, std::string_view word) {
+  return std::find(names.begin(), names.end(), word) != names.end();
+}
+
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() { column_width(33); }
+
+  // The description of each command holds its usage, and that explains the operands.
+  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
+    return "";
+  }
+  std::string make_positionals(const CLI::App* /*app*/) const override { return ""; }
+};
+
+class Parser {
+ public:
+  Arguments parse(Words words) {
+    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.set_help_flag("-h,--help", "Print this help");
+    const std::string first = words.empty() ? "" : words.front();
+    const bool named = describe_command(first);
+    if (named) words.erase(words.begin());
+    const bool recording = arguments_.command == Command::record;
+    try {
+      app_.parse(Words(words.rbegin(), words.rend()));
+    } catch (const CLI::CallForHelp&) {
+      return {.text = CLI::detail::find_and_replace(app_.help(), "\n\n\n", "\n\n")};
+    } catch (const CLI::CallForVersion& version) {
+      return {.text = version.what() + std::string("\n")};
+    } catch (const CLI::ParseError& error) {
+      misuse("{} (see kernscope {}--help)", error.what(), recording ? "" : first + ' ');
+    }
+    if (recording) take_program(named);
+    if (arguments_.command == Command::export_file && arguments_.operands.size() > 1) {
+      misuse("export takes one file; merge several with `kernscope import` first");
+    }
+    return std::move(arguments_);
+  }
+
+ private:
+  // Returns whether the word is the name of a command.
+  bool describe_command(const std::string& word) {
+    if (word == "report") {
+      describe(Command::report, help::report, help::report_examples);
+      add_files();
+      add_report_options();
+      add_force();
+    } else if (word == "import") {
+      describe(Command::import_files, help::import_files, help::import_examples);
+      add_files();
+      add_output("The .kscope file to write")->required();
+    } else if (word == "export") {
+      describe(Command::export_file, help::export_file, help::export_examples);
+      add_files();
+      add_output("Gzipped if it ends in .gz; - is standard output")->required();
+    } else if (word == "doctor") {
+      describe(Command::doctor, help::doctor, "");
+      add_tracing_options();
+    } else if (word == "collect") {
+      arguments_.command = Command::collect;
+      app_.add_option("PID", arguments_.pid)->required();
+    } else if (word == "probe") {
+      arguments_.command = Command::probe;
+    } else {
+      describe_record();
+      return word == "record";
+    }
+    return true;
+  }
+
+  void describe(Command command, const char* description, const char* examples) {
+    arguments_.command = command;
+    app_.description(description)->footer(examples);
+  }
+
+  void describe_record() {
+    describe(Command::record, help::record, help::record_examples);
+    app_.prefix_command();
+    app_.set_version_flag("--version", "kernscope " KERNSCOPE_VERSION, "Print the version");
+    add_output(
+        "The recording; %p is the pid, %h the host and\n%q{VAR} a variable (default: "
+        "PROGRAM.kscope)");
+    app_.add_flag("-q,--quiet", arguments_.quiet, "Print no report");
+    app_.option_defaults()->group("When to capture");
+    add_capture_options();
+    app_.option_defaults()->group("What to capture");
+    add_tracing_options();
+    app_.add_flag("--managed-memory", arguments_.record.managed_memory,
+                  "Also migrations and page faults");
+    app_.option_defaults()->group("Report");
+    add_report_options();
+  }
+
+  CLI::Option* add_files() { return app_.add_option("FILE", arguments_.operands)->required(); }
+
+  void add_force() { app_.add_flag("-f,--force", arguments_.force, "Replace files that exist"); }
+
+  CLI::Option* add_output(const std::string& description) {
+    CLI::Option* option = add_text("-o,--output", "FILE", description, arguments_.output);
+    add_force();
+    return option;
+  }
+
+  void add_capture_options() {
+    record::Options& options = arguments_.record;
+    add_choice("--profile-from-start", "off: from cudaProfilerStart to ...Stop", {"on", "off"},
+               [&](std::size_t choice) { options.profile_from_start = choice == 0; });
+    add_text("--capture-range", "NAME", "While an NVTX range of this name is open",
+             options.capture_range);
+    add_choice(
+        "--capture-signal", "Off at first; each signal turns it on or off", {"USR1", "USR2"},
+        [&](std::size_t choice) { options.capture_signal = choice == 0 ? SIGUSR1 : SIGUSR2; });
+    const Units times{{"", 1},   {"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
+                      {"m", 60}, {"min", 60},  {"h", 3600}};
+    const auto time_examples = "seconds, or a time such as 500ms or 2min";
+    add_amount("--delay", "TIME", "After this long: 30, 500ms, 2min, 1h", times, time_examples, 0,
+               1e9, [&](double seconds) { options.delay_seconds = seconds; });
+    add_amount("--duration", "TIME", "For this long", times, time_examples, 1e-9, 1e9,
+               [&](double seconds) { options.duration_seconds = seconds; });
+    add_amount("--max-size", "SIZE", "Until the file has this size: 500M, 2G", size_units(),
+               "bytes, or a size such as 500M or 2GiB", 1, 1e18,
+               [&](double bytes) { options.max_bytes = std::llround(bytes); });
+  }
+
+  void add_tracing_options() {
+    record::Options& options = arguments_.record;
+    add_choice("--api-mode", "How calls are traced (default: lean)",
+               {std::begin(spool::api_mode_names), std::end(spool::api_mode_names)},
+               [&](std::size_t choice) { options.api_mode = static_cast<spool::ApiMode>(choice); });
+    add_text("--cupti", "PATH", "The libcupti to load (default: found)", options.cupti);
+  }
+
+  void add_report_options() {
+    report::Options& options = arguments_.report;
+    app_.add_flag("--print-summary", options.summary, "Every kernel, copy and call, as nvprof did");
+    app_.add_flag("--print-gpu-trace", options.gpu_trace, "Every GPU operation, in time order");
+    app_.add_flag("--print-api-trace", options.api_trace, "Every CUDA call, in time order");
+    CLI::Option* format = add_choice(
+        "--format", "(default: text)", {"text", "json", "csv"},
+        [&](std::size_t choice) { options.format = static_cast<report::Format>(choice); });
+    app_.add_flag_callback(
+            "--csv", [&] { options.format = report::Format::csv; }, "Short for --format csv")
+        ->excludes(format)
+        ->option_text(" ");
+    add_text("--log-file", "FILE", "Write the report here; takes %p, %h and %q{VAR}",
+             arguments_.log_file);
+  }
+
+  static Units size_units() {
+    Units units{{"", 1}, {"b", 1}};
+    double decimal = 1, binary = 1;
+    for (const std::string prefix : {"k", "m", "g", "t"}) {
+      units[prefix] = units[prefix + "b"] = decimal *= 1000;
+      units[prefix + "ib"] = binary *= 1024;
+    }
+    return units;
+  }
+
+  CLI::Option* add_value(const std::string& name, const std::string& shown_as,
+                         const std::string& description,
+                         const std::function<void(const std::string&)>& take) {
+    return app_.add_option_function<std::string>(name, take, description)
+        ->option_text(shown_as)
+        ->take_last();
+  }
+
+  CLI::Option* add_text(const std::string& name, const std::string& shown_as,
+                        const std::string& description, std::string& target) {
+    return add_value(name, shown_as, description, [name, &target](const std::string& text) {
+      if (text.empty()) throw CLI::ValidationError(name, "the value is empty");
+      target = text;
+    });
+  }
+
+  CLI::Option* add_choice(const std::string& name, const std::string& description,
+                          const Words& choices, const std::function<void(std::size_t)>& take) {
+    const std::string all = CLI::detail::join(choices, "|");
+    return add_value(name, all, description, [=](const std::string& text) {
+      const auto choice = std::find(choices.begin(), choices.end(), text);
+      if (choice == choices.end()) misuse("{} takes {}, not \"{}\"", name, all, text);
+      take(choice - choices.begin());
+    });
+  }
+
+  void add_amount(const std::string& name, const std::string& shown_as,
+                  const std::string& description, const Units& units, const char* examples,
+                  double least, double most, const std::function<void(double)>& take) {
+    add_value(name, shown_as, description, [=](const std::string& text) {
+      double amount = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
+      const auto unit = units.find(CLI::detail::to_lower(end));
+      if (unit != units.end()) amount *= unit->second;
+      if (error != std::errc() || unit == units.end() || !(amount >= least && amount <= most)) {
+        misuse("{} takes {}{}, not \"{}\"", name, least > 0 ? "more than 0 " : "", examples, text);
+      }
+      take(amount);
+    });
+  }
+
+  // CLI11 leaves alone the first word that is no option, and all that follow it.
+  void take_program(bool after_record) {
+    Words& command = arguments_.operands = app_.remaining();
+    const bool after_dashes = !command.empty() && command.front() == "--";
+    if (after_dashes) command.erase(command.begin());
+    if (command.empty()) misuse("name the program to run (see kernscope --help)");
+    const std::string& program = command.front();
+    if (after_dashes) return;
+    if (program.starts_with('-')) misuse("unknown option {} (see kernscope --help)", program);
+    if (!after_record) refuse_if_no_program(program);
+  }
+
+  static void refuse_if_no_program(const std::string& word) {
+    if (is_among(planned_commands, word)) misuse("`kernscope {}` is not built yet", word);
+    if (is_among(commands, word)) {
+      misuse("the command comes before its options: kernscope {} [OPTIONS] ...", word);
+    }
+    for (const std::string_view ending : recording_endings) {
+      if (!word.ends_with(ending) || (ending != ".kscope" && access(word.c_str(), X_OK) == 0))
+        continue;
+      misuse("that is a recording, not a program; try: kernscope report {}", word);
+    }
+  }
+
+  CLI::App app_{"", "kernscope"};
+  Arguments arguments_;
+};
+
+}  // namespace
+
+Arguments parse_arguments(std::vector<std::string> words) {
+  if (words.empty()) words = {"--help"};
+  if (words.front() == "help") {
+    words = words.size() > 1 && is_among(commands, words[1]) ? Words{words[1], "--help"}
+                                                             : Words{"--help"};
+  }
+  return Parser().parse(std::move(words));
+}
+
+}  // namespace kernscope::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "record/record.hpp"
+#include "report/report.hpp"
+
+namespace kernscope::cli {
+
+/// The command line makes no sense.
+struct UsageError : Error {
+  using Error::Error;
+};
+
+enum class Command { print, record, report, import_files, export_file, doctor, collect, probe };
+
+struct Arguments {
+  Command command = Command::print;
+  std::string text;                   // What to print: help or the version.
+  std::vector<std::string> operands;  // The files, or the program and its arguments.
+  std::string output, log_file;
+  bool force = false, quiet = false;
+  std::int64_t pid = 0;
+  record::Options record;
+  report::Options report;
+
+  Overwrite overwrite() const { return force ? Overwrite::yes : Overwrite::no; }
+};
+
+/// Takes the words after the name of this program.
+Arguments parse_arguments(std::vector<std::string> words);
+
+}  // namespace kernscope::cli

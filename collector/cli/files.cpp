@@ -1,0 +1,87 @@
+#include "cli/files.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "cli/destination.hpp"
+#include "cli/terminal.hpp"
+#include "import/import.hpp"
+#include "model/scratch.hpp"
+#include "report/units.hpp"
+
+namespace kernscope::cli {
+namespace {
+
+model::Recording open_merged(std::span<const std::string> paths) {
+  std::vector<model::Recording> recordings = open_all(paths);
+  if (recordings.size() == 1) return std::move(recordings.front());
+  ProgressBar bar("Merging");
+  return model::scratch_recording(
+      [&](model::Builder& builder) { import::merge(recordings, builder, bar.part()); });
+}
+
+std::string subject_of(std::span<const std::string> paths) {
+  const std::string first = std::filesystem::path(paths.front()).filename();
+  if (paths.size() == 1) return first;
+  return first + " and " + report::count_of(std::ssize(paths) - 1, "other file");
+}
+
+}  // namespace
+
+std::vector<model::Recording> open_all(std::span<const std::string> paths) {
+  ProgressBar bar("Reading");
+  std::vector<model::Recording> recordings;
+  for (const std::string& path : paths) {
+    recordings.push_back(import::open_any(path, bar.part(recordings.size(), paths.size())));
+  }
+  return recordings;
+}
+
+void refuse_to_replace(std::span<const std::string> recordings, const std::string& output) {
+  for (const std::string& recording : recordings) {
+    std::error_code either_is_missing;
+    if (recording == output || std::filesystem::equivalent(recording, output, either_is_missing)) {
+      fail("{}: this is the recording itself; choose another name", output);
+    }
+  }
+}
+
+std::string log_path(const Arguments& arguments) {
+  return arguments.log_file.empty() ? ""
+                                    : record::expand_file_pattern(arguments.log_file, getpid());
+}
+
+void report_on(std::span<const std::string> paths, const Arguments& arguments, int descriptor) {
+  const auto write = [&](report::Output& out, const report::Screen& screen) {
+    const model::Recording recording = open_merged(paths);
+    const model::Run& run = recording.catalog().run;
+    const bool recorded_here = paths.size() == 1 && run.source == "kernscope";
+    report::Options options = arguments.report;
+    options.subject = recorded_here && !run.command.empty() ? run.command : subject_of(paths);
+    options.screen = screen;
+    naming_errors(paths.size() == 1 ? paths.front() : subject_of(paths), [&] {
+      const analysis::Summary summary =
+          analysis::summarize(recording, ProgressBar("Analysing").part());
+      report::write_report(recording, summary, options, out);
+    });
+  };
+  const std::string log = log_path(arguments);
+  if (log.empty()) return write_to(descriptor, write);
+  refuse_to_replace(paths, log);
+  GuardedFile file(log, arguments.overwrite());
+  write_to(file, write);
+}
+
+void naming_errors(const std::string& name, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const report::WriteError&) {
+    throw;
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).starts_with(name + ": ")) throw;
+    fail("{}: {}", name, error.what());
+  }
+}
+
+}  // namespace kernscope::cli

@@ -1,0 +1,26 @@
+// What the commands that read recordings have in common.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/arguments.hpp"
+
+namespace kernscope::cli {
+
+std::vector<model::Recording> open_all(std::span<const std::string> paths);
+
+/// Fails if writing `output` would destroy one of the recordings.
+void refuse_to_replace(std::span<const std::string> recordings, const std::string& output);
+
+/// The name that --log-file stands for; empty if there is none.
+std::string log_path(const Arguments& arguments);
+
+/// Writes the report on the merged files to the log file, or else to the descriptor.
+void report_on(std::span<const std::string> paths, const Arguments& arguments, int descriptor);
+
+/// Puts this name before the text of errors that arise in the work, other than a WriteError.
+void naming_errors(const std::string& name, const std::function<void()>& work);
+
+}  // namespace kernscope::cli

@@ -1,0 +1,56 @@
+// The parts of --help that the options do not write themselves.
+#pragma once
+
+namespace kernscope::cli::help {
+
+inline constexpr auto record =
+    R"(Runs a CUDA program unchanged, records it, and reports where the time went.
+
+Usage:
+  kernscope [record] [OPTIONS] [--] PROGRAM [ARGS...]
+  kernscope report FILE...          report on recordings, ours or other tools'
+  kernscope import FILE... -o OUT   turn them into one .kscope file
+  kernscope export FILE -o OUT      write a trace that Perfetto opens
+  kernscope doctor                  check that this machine can record
+
+Everything from PROGRAM on is the program's. The report goes to standard error,
+and kernscope ends as the program did. Each command has its own --help.)";
+
+inline constexpr auto record_examples = R"(Examples:
+  kernscope ./app input.txt
+  kernscope --delay 30 --duration 5 -o train.kscope python train.py
+  mpirun -n 4 kernscope -q -o rank%q{OMPI_COMM_WORLD_RANK}.kscope ./app
+  kernscope report --print-summary app.kscope)";
+
+inline constexpr auto report =
+    R"(Reports on a .kscope file, a PyTorch trace, an Nsight Systems file or an nvprof
+file, gzipped or not. Several files are merged into one report.
+
+Usage: kernscope report [OPTIONS] FILE...)";
+
+inline constexpr auto report_examples = R"(Examples:
+  kernscope report app.kscope
+  kernscope report --format json rank0.json.gz rank1.json.gz
+  kernscope report --print-gpu-trace --csv --log-file gpu.csv app.sqlite)";
+
+inline constexpr auto import_files = R"(Turns any files that `report` reads into one .kscope file.
+
+Usage: kernscope import [OPTIONS] FILE... -o OUT)";
+
+inline constexpr auto import_examples = R"(Example:
+  kernscope import rank*.json.gz -o job.kscope)";
+
+inline constexpr auto export_file =
+    R"(Writes any file that `report` reads as Chrome trace JSON, which Perfetto opens.
+
+Usage: kernscope export [OPTIONS] FILE -o OUT)";
+
+inline constexpr auto export_examples = R"(Example:
+  kernscope export app.kscope -o app.json.gz)";
+
+inline constexpr auto doctor =
+    R"(Checks that this machine can record, and names the cure for what is missing.
+
+Usage: kernscope doctor [OPTIONS])";
+
+}  // namespace kernscope::cli::help

@@ -1,0 +1,65 @@
+#include <unistd.h>
+
+#include "cli/commands.hpp"
+#include "cli/destination.hpp"
+#include "cli/files.hpp"
+#include "cli/terminal.hpp"
+#include "support/text.hpp"
+
+namespace kernscope::cli {
+namespace {
+
+// A name that is taken must come to light before hours of running, not after.
+void check_log_file(const Arguments& arguments) {
+  const std::string log = log_path(arguments);
+  if (log.empty()) return;
+  if (!arguments.output.empty()) {
+    refuse_to_replace(std::vector{record::expand_file_pattern(arguments.output, getpid())}, log);
+  }
+  const OutputFile trial(log, arguments.overwrite());
+}
+
+// Nothing that goes wrong once the program has run may change how this process ends.
+void attempt(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const report::ClosedPipe&) {
+    return;
+  } catch (const std::exception& error) {
+    say(error.what());
+  }
+}
+
+void tell_outcome(const record::Outcome& outcome, const Arguments& arguments) {
+  if (!outcome.failure.empty()) say(outcome.failure);
+  if (outcome.path.empty()) return;
+  const bool logged = !arguments.log_file.empty();
+  if (logged || !arguments.quiet) {
+    attempt([&] { report_on({&outcome.path, 1}, arguments, STDERR_FILENO); });
+  }
+  if (arguments.quiet) return;
+  attempt([&] {
+    write_to(STDERR_FILENO, [&](report::Output& out, const report::Screen& /*screen*/) {
+      out.line("Saved " + printable(outcome.path));
+    });
+  });
+}
+
+}  // namespace
+
+int run_record(const Arguments& arguments) {
+  check_log_file(arguments);
+  record::Options options = arguments.record;
+  options.output = arguments.output;
+  options.overwrite = arguments.overwrite();
+  try {
+    const record::Outcome outcome = record::run(arguments.operands, options, say);
+    tell_outcome(outcome, arguments);
+    record::exit_like(outcome);
+  } catch (const record::StartError& error) {
+    say(error.what());
+    return error.exit_code;
+  }
+}
+
+}  // namespace kernscope::cli
