@@ -1,0 +1,1 @@
+kernscope_tests(import_test kernscope_import kernscope_store ZLIB::ZLIB)
