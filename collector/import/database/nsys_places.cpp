@@ -32,13 +32,12 @@ void NsysPlaces::read_gpus(const std::string& table) {
   const Column name = rows.column("name"), uuid = rows.column("uuid");
   const DeviceColumns properties(rows);
   while (rows.next()) {
-    model::Device& gpu = listed_[id.integer()] = properties.device();
+    model::Device gpu = properties.device();
     gpu.name = name.text();
     // The older table has these two in other units, and its bandwidth is not the device's.
     if (table == old_gpu_table) gpu.memory_bytes = gpu.memory_bandwidth = 0;
-    if (uuid.text().find_first_not_of("0-") != std::string_view::npos) {
-      gpu.uuid = valid_utf8(uuid.text());
-    }
+    if (uuid.text().find_first_not_of("0-") != std::string_view::npos) gpu.uuid = uuid.text();
+    gpus_.describe(id.integer(), gpu);
     if (ordinal.value()) gpu_ids_.try_emplace({any_process, ordinal.integer()}, id.integer());
   }
 }
@@ -69,14 +68,7 @@ model::Track NsysPlaces::thread_track(std::int64_t global_id) {
 model::DeviceId NsysPlaces::device(model::ProcessId process, std::int64_t ordinal) {
   auto mapped = gpu_ids_.find({builder_.catalog().processes[process].pid, ordinal});
   if (mapped == gpu_ids_.end()) mapped = gpu_ids_.find({any_process, ordinal});
-  const auto [entry, added] =
-      used_.try_emplace(mapped == gpu_ids_.end() ? ordinal : mapped->second);
-  if (added) {
-    model::Device gpu = listed_[entry->first];
-    gpu.number = static_cast<std::int32_t>(ordinal);
-    entry->second = builder_.add_device(gpu);
-  }
-  return entry->second;
+  return gpus_.use(mapped == gpu_ids_.end() ? ordinal : mapped->second, ordinal);
 }
 
 std::optional<model::ProcessId> NsysPlaces::known_process(std::int64_t global_id) const {

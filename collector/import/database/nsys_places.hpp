@@ -3,7 +3,7 @@
 #include <map>
 
 #include "import/database/tables.hpp"
-#include "model/builder.hpp"
+#include "import/device_list.hpp"
 
 namespace kernscope::import {
 
@@ -38,8 +38,7 @@ class NsysPlaces {
   Tables& tables_;
   model::Builder& builder_;
   std::map<std::int64_t, model::ProcessId> processes_, pids_;
-  std::map<std::int64_t, model::Device> listed_;                           // By the file's GPU id.
-  std::map<std::int64_t, model::DeviceId> used_;                           // The same.
+  DeviceList gpus_{builder_};
   std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> gpu_ids_;  // By pid and ordinal.
   std::map<std::int64_t, std::string> given_names_;
 };

@@ -1,9 +1,9 @@
 #include <array>
-#include <map>
 
 #include "import/database/callback_names.hpp"
 #include "import/database/cupti_reader.hpp"
 #include "import/database/formats.hpp"
+#include "import/device_list.hpp"
 #include "model/names.hpp"
 #include "support/text.hpp"
 
@@ -81,39 +81,31 @@ class NvprofReader : CuptiReader {
   }
 
  private:
-  struct OpenRange {
-    model::Ns start;
-    std::int64_t id, thread;
-    std::string name;
-    model::StringId domain;
+  struct Marker {
+    model::Ns start = 0;
+    std::int64_t id = 0, thread = 0, name = 0, domain = 0;
   };
 
   model::ProcessId process(std::int64_t /*global_id*/) override { return only_process; }
 
   model::DeviceId device(model::ProcessId /*process*/, std::int64_t ordinal) override {
-    const auto [entry, added] = used_.try_emplace(ordinal);
-    if (added) {
-      listed_[ordinal].number = static_cast<std::int32_t>(ordinal);
-      entry->second = builder_.add_device(listed_[ordinal]);
-    }
-    return entry->second;
+    return gpus_.use(ordinal, ordinal);
   }
 
   model::Process& owner() { return intake_.catalog().processes[only_process]; }
 
   // String 0 is a placeholder for none.
-  std::string_view text(const Column& id) {
-    return id.integer() == 0 ? "" : strings_[id.integer()];
-  }
+  std::string_view text(std::int64_t id) { return id == 0 ? "" : strings_[id]; }
 
   void read_devices() {
     Rows rows(tables_, cupti_prefix + "DEVICE");
     const Column id = rows.column("id"), name = rows.column("name"), uuid = rows.column("uuid");
     const DeviceColumns properties(rows);
     while (rows.next()) {
-      model::Device& gpu = listed_[id.integer()] = properties.device();
-      gpu.name = text(name);
+      model::Device gpu = properties.device();
+      gpu.name = text(name.integer());
       gpu.uuid = uuid_text(uuid.text());
+      gpus_.describe(id.integer(), gpu);
     }
   }
 
@@ -181,10 +173,11 @@ class NvprofReader : CuptiReader {
     }
   }
 
-  void add_marker(Kind kind, const OpenRange& range, model::Ns end, std::int32_t flags) {
+  void add_marker(Kind kind, const Marker& range, model::Ns end, std::int32_t flags) {
     if (const auto event = intake_.timed(kind, range.start, end)) {
-      intake_.add_named(*event, {.kind = kind, .flags = flags, .domain = range.domain},
-                        {.thread = range.thread}, range.name);
+      const model::Label label{
+          .kind = kind, .flags = flags, .domain = builder_.string(text(range.domain))};
+      intake_.add_named(*event, label, {.thread = range.thread}, text(range.name));
     }
   }
 
@@ -195,29 +188,27 @@ class NvprofReader : CuptiReader {
     const Column id = rows.required("id"), object = rows.column("objectId");
     const Column name = rows.column("name"), domain = rows.column("domain");
     const model::Ns end_of_run = intake_.latest();
-    std::optional<OpenRange> open;
-    for (bool more = true; more;) {
-      more = rows.next();
-      if (open && (!more || id.integer() != open->id)) {
-        add_marker(Kind::range, *open, std::max(end_of_run, open->start), model::flag::unfinished);
-        open.reset();
-      }
-      if (!more) break;
+    std::optional<Marker> open;
+    const auto give_up_on_open = [&] {
+      if (!open) return;
+      add_marker(Kind::range, *open, std::max(end_of_run, open->start), model::flag::unfinished);
+      open.reset();
+    };
+    while (rows.next()) {
       const std::int64_t thread = object_ids(object)[1];
       if ((flags.integer() & (instant | opens)) != 0) {
-        OpenRange range{time.integer(), id.integer(), thread, std::string(text(name)),
-                        builder_.string(text(domain))};
-        if ((flags.integer() & opens) != 0) {
-          open = std::move(range);
-        } else {
-          add_marker(Kind::mark, range, range.start, 0);
-        }
-      } else if (open && (flags.integer() & closes) != 0) {
+        give_up_on_open();
+        open = Marker{time.integer(), id.integer(), thread, name.integer(), domain.integer()};
+        if ((flags.integer() & opens) != 0) continue;
+        add_marker(Kind::mark, *open, open->start, 0);
+        open.reset();
+      } else if ((flags.integer() & closes) != 0 && open && open->id == id.integer()) {
         add_marker(Kind::range, *open, time.integer(),
                    thread == open->thread ? 0 : model::flag::start_end);
         open.reset();
       }
     }
+    give_up_on_open();
   }
 
   void read_contexts() {
@@ -243,7 +234,7 @@ class NvprofReader : CuptiReader {
     const Column name_id = rows.column("name");
     while (rows.next()) {
       const auto ids = object_ids(object);
-      const std::string name = valid_utf8(text(name_id));
+      const std::string name = valid_utf8(text(name_id.integer()));
       if (kind.integer() == process_object) {
         owner().pid = ids[0];
         owner().name = name;
@@ -256,8 +247,7 @@ class NvprofReader : CuptiReader {
     }
   }
 
-  std::map<std::int64_t, model::Device> listed_;
-  std::map<std::int64_t, model::DeviceId> used_;
+  DeviceList gpus_{builder_};
 };
 
 }  // namespace

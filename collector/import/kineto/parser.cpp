@@ -129,7 +129,7 @@ std::int64_t number_of(json::value value, std::int64_t otherwise) {
 model::Device device_of(json::value object, std::size_t position) {
   model::Device device{.number = static_cast<std::int32_t>(position)};
   each_member(object, [&](std::string_view key, json::value value) {
-    if (key == "name") device.name = valid_utf8(text_of(value));
+    if (key == "name") device.name = text_of(value);
     if (key == "totalGlobalMem") device.memory_bytes = number_of(value, 0);
     for (const auto& [name, member] : device_fields) {
       if (key == name) device.*member = static_cast<std::int32_t>(number_of(value, 0));

@@ -1,6 +1,5 @@
 #include "import/kineto/places.hpp"
 
-#include "import/intake.hpp"
 #include "import/kineto/numbers.hpp"
 #include "support/text.hpp"
 
@@ -41,12 +40,6 @@ std::int64_t Places::thread(std::string_view tid) {
   const std::int64_t number = first_worded_thread + std::ssize(worded_threads_);
   worded_threads_.emplace(tid, number);
   return number;
-}
-
-model::DeviceId Places::device(std::int64_t number) {
-  const auto [entry, added] = devices_.try_emplace(number);
-  if (added) entry->second = builder_.add_device({.number = static_cast<std::int32_t>(number)});
-  return entry->second;
 }
 
 model::Track Places::host_track(const Record& record) {
@@ -92,10 +85,7 @@ void Places::finish(const Header& header) {
     process.rank = header.rank;
   }
   name_threads();
-  for (const model::Device& listed : header.devices) {
-    const auto used = devices_.find(listed.number);
-    if (used != devices_.end()) catalog.devices[used->second] = listed;
-  }
+  for (const model::Device& listed : header.devices) devices_.describe(listed.number, listed);
   for (const model::Track& track : catalog.tracks) {
     if (track.context == model::unknown) continue;
     builder_.context(track.process, track.context).device = track.device;

@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
+#include "import/device_list.hpp"
 #include "import/kineto/parser.hpp"
-#include "model/builder.hpp"
 
 namespace kernscope::import::kineto {
 
@@ -16,7 +16,7 @@ class Places {
 
   model::Track host_track(const Record& record);
   model::Track stream_track(const Record& record);
-  model::DeviceId device(std::int64_t number);
+  model::DeviceId device(std::int64_t number) { return devices_.use(number, number); }
 
   /// Takes a metadata record, which may name a process or a thread.
   void note_name(const Record& record);
@@ -30,7 +30,7 @@ class Places {
 
   model::Builder& builder_;
   std::map<std::int64_t, model::ProcessId> processes_;
-  std::map<std::int64_t, model::DeviceId> devices_;
+  DeviceList devices_{builder_};
   std::map<std::string, std::int64_t, std::less<>> worded_threads_;
   std::map<std::int64_t, std::string> process_names_;
   std::map<std::pair<std::int64_t, std::int64_t>, std::string> thread_names_;

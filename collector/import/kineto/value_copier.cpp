@@ -72,6 +72,7 @@ class Copier {
   }
 
   std::size_t after_mended_string(std::size_t opening) {
+    if (text_[opening - 1] == '\\') fail("the JSON is damaged: a backslash is outside any string");
     const std::size_t closing = true_closing_quote(opening);
     if (closing == too_short) return too_short;
     copy_up_to(opening + 1);

@@ -234,7 +234,13 @@ TEST_F(Kineto, NamesTheCauseOfARefusal) {
   const std::string kernel = interval("kernel", "k");
   const std::string ages = interval("kernel", "k", "1", "2000000000000000");
   const std::string huge = interval("gpu_memcpy", "m", "1", "1", R"("bytes": 4000000000000000000)");
+  std::vector<std::string> crowd(4097);
+  for (std::size_t id = 0; id < crowd.size(); ++id) {
+    crowd[id] = interval("kernel", "k", "1", "2", fmt::format("\"device\": {}", id));
+  }
   const std::pair<std::string, std::string> cases[] = {
+      {trace_of(crowd), "more than 4096 devices"},
+      {R"([{"a": [\", \", "x]}])", "backslash"},
       {R"({"name": "a package"})", "no \"traceEvents\""},
       {R"({"traceEvents": 5})", "not an array"},
       {"[1, 2]", "not a JSON object"},
