@@ -28,8 +28,8 @@ class NsysReader : CuptiReader {
     read_event_records("RUNTIME",
                        fmt::format("e.globalPid = (globalTid >> {0}) << {0} AND eventClass <> {1}",
                                    NsysPlaces::thread_bits, backtrace_class));
-    read_page_faults("CPU");
-    read_page_faults("GPU");
+    read_page_faults("CUDA_UM_CPU_PAGE_FAULT_EVENTS", "CPU page fault");
+    read_page_faults("CUDA_UM_GPU_PAGE_FAULT_EVENTS", "GPU page faults");
     read_nsys_nvtx(tables_, strings_, places_, intake_);
     read_overhead(cupti_prefix + "OVERHEAD", "");
     read_overhead("PROFILER_OVERHEAD", "profiler: ");
@@ -79,12 +79,11 @@ class NsysReader : CuptiReader {
     }
   }
 
-  void read_page_faults(std::string_view side) {
-    Rows rows(tables_, fmt::format("CUDA_UM_{}_PAGE_FAULT_EVENTS", side));
+  void read_page_faults(const std::string& table, std::string_view name) {
+    Rows rows(tables_, table);
     const Column start = rows.required("start"), end = rows.column("end", "start");
     const Column owner = rows.column("globalPid"), ordinal = rows.column("deviceId");
     const Column faults = rows.column("numberOfPageFaults");
-    const std::string name = fmt::format("{} page faults", side);
     while (rows.next()) {
       std::optional<model::Event> event = intake_.timed(Kind::paging, start.value(), end.value());
       if (!event) continue;

@@ -136,7 +136,7 @@ class NvprofReader : CuptiReader {
     while (rows.next()) {
       const std::int64_t kind = counter.integer();
       model::Label label{.kind = Kind::paging, .direction = migration_of(kind)};
-      const std::string_view name = kind == cpu_fault    ? "CPU page faults"
+      const std::string_view name = kind == cpu_fault    ? "CPU page fault"
                                     : kind == gpu_faults ? "GPU page faults"
                                                          : model::name_of(label.direction);
       if (name.empty()) continue;

@@ -1,6 +1,8 @@
 #include "import/kineto/kineto.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <charconv>
 #include <future>
 
 #include "import/kineto/copy_name.hpp"
@@ -41,6 +43,20 @@ std::int64_t handle(std::string_view text) {
   return is_none(id) ? 0 : id;
 }
 
+void add_payload(std::string_view text, model::Event& event, model::Label& label) {
+  if (text.empty()) return;
+  const auto parses = [&](auto& number) {
+    return std::from_chars(text.begin(), text.end(), number).ptr == text.end();
+  };
+  if (std::int64_t whole = 0; parses(whole)) {
+    event.value = whole;
+    label.flags |= model::flag::integer_payload;
+  } else if (double real = 0; parses(real)) {
+    event.value = std::bit_cast<std::int64_t>(real);
+    label.flags |= model::flag::real_payload;
+  }
+}
+
 // Turns records into events.
 class Converter {
  public:
@@ -67,6 +83,7 @@ class Converter {
     run.source = "kineto";
     run.origin_unix_ns = header.base_time;
     run.simulated = header.simulated;
+    intake_.catalog().windows = header.windows;
     add_notices(header);
   }
 
@@ -150,8 +167,10 @@ class Converter {
     model::Label label{.kind = Kind::paging, .name = intake_.builder().string(record.name)};
     describe_copy(record.name, label);
     event.value = amount(record.arguments.bytes);
-    const model::Track place = places_.stream_track(record);
-    intake_.add(event, label, {.process = place.process, .device = place.device});
+    model::Track track{.process = places_.process(record.arguments.pid)};
+    if (const auto number = whole_number(record.arguments.device))
+      track.device = places_.device(*number);
+    intake_.add(event, label, track);
   }
 
   void add_detail(model::Event event, const Record& record) {
@@ -170,6 +189,7 @@ class Converter {
     const model::Track track = places_.host_track(record);
     if (label.kind == Kind::call) {
       label.name = intake_.call_name(record.name);
+      label.result = small_amount(record.arguments.result);
       event.value = amount(record.arguments.bytes);
     } else if (label.kind == Kind::overhead) {
       label.name = intake_.overhead_name(record.name);
@@ -177,6 +197,8 @@ class Converter {
       label.name = intake_.builder().string(without_address(record.name));
     } else {
       label.domain = intake_.builder().string(record.arguments.domain);
+      if (record.arguments.unfinished == "true") label.flags |= model::flag::unfinished;
+      add_payload(record.arguments.payload, event, label);
       return intake_.add_named(event, label, track, record.name);
     }
     intake_.add(event, label, track);

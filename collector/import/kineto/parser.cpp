@@ -6,7 +6,7 @@
 
 #include "import/kineto/numbers.hpp"
 #include "import/kineto/value_copier.hpp"
-#include "support/error.hpp"
+#include "import/limits.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::import::kineto {
@@ -44,6 +44,10 @@ constexpr TextField<Arguments> argument_fields[] = {
     {"name", &Arguments::name},
     {"pid", &Arguments::pid},
     {"domain", &Arguments::domain},
+    {"payload", &Arguments::payload},
+    {"unfinished", &Arguments::unfinished},
+    {"result", &Arguments::result},
+    {"faults", &Arguments::bytes},
 };
 
 constexpr std::pair<std::string_view, std::int32_t model::Device::*> device_fields[] = {
@@ -138,6 +142,15 @@ model::Device device_of(json::value object, std::size_t position) {
   return device;
 }
 
+model::Window window_of(json::value object) {
+  model::Window window;
+  each_member(object, [&](std::string_view key, json::value value) {
+    if (key == "start_ns") window.start = checked_time(number_of(value, 0));
+    if (key == "end_ns") window.end = checked_time(number_of(value, 0));
+  });
+  return window;
+}
+
 void read_header_member(std::string_view key, json::value value, Header& header) {
   if (key == "baseTimeNanoseconds") header.base_time = number_of(value, 0);
   if (key == "simulated") header.simulated = text_of(value) == "true";
@@ -146,6 +159,10 @@ void read_header_member(std::string_view key, json::value value, Header& header)
     each_member(value, [&](std::string_view name, json::value rank) {
       if (name == "rank") header.rank = static_cast<std::int32_t>(number_of(rank, model::unknown));
     });
+  }
+  if (key == "captureWindows") {
+    each_element(value, [&](json::value window) { header.windows.push_back(window_of(window)); });
+    std::ranges::sort(header.windows, {}, &model::Window::start);
   }
   if (key == "deviceProperties") {
     each_element(value, [&](json::value device) {

@@ -21,7 +21,9 @@ struct Record {
   struct Arguments {
     std::string_view device, context, stream, correlation, bytes, graph_node;
     std::string_view registers, shared_bytes, source_device, target_device;
-    std::string_view event, event_record, name, pid, domain;
+    std::string_view event, event_record, name;
+    std::string_view pid, domain, payload, unfinished,
+        result;  // Only `kernscope export` has these.
     std::array<std::string_view, 3> grid, block;
   } arguments;
 };
@@ -31,10 +33,12 @@ struct Header {
   std::int32_t rank = model::unknown;
   bool simulated = false, complete = true;
   std::vector<model::Device> devices;
+  std::vector<model::Window> windows;
 };
 
-inline constexpr std::string_view header_keys[] = {"baseTimeNanoseconds", "distributedInfo",
-                                                   "deviceProperties", "simulated", "complete"};
+inline constexpr std::string_view header_keys[] = {
+    "baseTimeNanoseconds", "distributedInfo", "deviceProperties",
+    "simulated",           "complete",        "captureWindows"};
 
 class Parser {
  public:

@@ -16,6 +16,7 @@ class Places {
 
   model::Track host_track(const Record& record);
   model::Track stream_track(const Record& record);
+  model::ProcessId process(std::string_view pid);
   model::DeviceId device(std::int64_t number) { return devices_.use(number, number); }
 
   /// Takes a metadata record, which may name a process or a thread.
@@ -24,7 +25,6 @@ class Places {
   void finish(const Header& header);
 
  private:
-  model::ProcessId process(std::string_view pid);
   std::int64_t thread(std::string_view tid);
   void name_threads();
 

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <random>
 
 #include "import/kineto/numbers.hpp"
@@ -228,6 +229,29 @@ TEST_F(Kineto, CarriesTheFlagsOfAnExport) {
   const Imported flagged = read(trace_of({}, R"(, "simulated": true, "complete": false)"));
   EXPECT_TRUE(flagged.catalog.run.simulated);
   EXPECT_FALSE(flagged.catalog.complete());
+}
+
+TEST_F(Kineto, ReadsWhatOnlyAnExportHolds) {
+  const Imported file =
+      read(trace_of({interval("user_annotation", "open", "1", "2",
+                              R"("unfinished": true, "payload": -3, "domain": "io")"),
+                     interval("user_annotation", "real", "1", "2", R"("payload": 0.5)"),
+                     interval("cuda_runtime", "cudaMalloc", "1", "2", R"("result": 2)"),
+                     interval("kernel", "own", "1", "2", R"("pid": 9)"),
+                     interval("kernel", "other", "1", "2", R"("pid": 10)"),
+                     interval("paging", "CPU page fault", "1", "0", R"("pid": 9, "faults": 1)")},
+                    R"(, "captureWindows": [{"start_ns": 5, "end_ns": 3000}])"));
+  EXPECT_EQ(file.label("open").flags, model::flag::unfinished | model::flag::integer_payload);
+  EXPECT_EQ(file.named("open").value, -3);
+  EXPECT_EQ(file.catalog.strings[file.label("open").domain], "io");
+  EXPECT_EQ(std::bit_cast<double>(file.named("real").value), 0.5);
+  EXPECT_EQ(file.label("cudaMalloc").result, 2);
+  EXPECT_EQ(file.track("own").process, file.track("cudaMalloc").process);
+  EXPECT_EQ(file.catalog.processes.at(file.track("other").process).pid, 10);
+  EXPECT_EQ(file.named("CPU page fault").value, 1);
+  EXPECT_EQ(file.track("CPU page fault").device, model::unknown);
+  EXPECT_THAT(file.catalog.windows, ElementsAre(model::Window{5, 3000}));
+  EXPECT_THAT(file.catalog.notices, ElementsAre());
 }
 
 TEST_F(Kineto, NamesTheCauseOfARefusal) {

@@ -198,7 +198,7 @@ TEST(RealTraces, PagingMatchesNvprof) {
               ::testing::ElementsAre(765, 3289376, ::testing::_, ::testing::_));
   EXPECT_THAT(paging["GPU page faults"],
               ::testing::ElementsAre(46, 10887616, ::testing::_, ::testing::_));
-  EXPECT_EQ(paging["CPU page faults"][0], 118);
+  EXPECT_EQ(paging["CPU page fault"][0], 118);
   std::int64_t migrated = 0;
   for (const model::Event& event : file.of(Kind::paging)) {
     if (file.catalog.label(event).direction != model::Direction::unspecified)
