@@ -1,0 +1,29 @@
+#include "model/clock.hpp"
+
+#include <ctime>
+
+namespace kernscope::sim {
+namespace {
+
+constexpr Nanos second = 1'000'000'000;
+
+// Covers Linux's timer slack of 50 us and the time to wake up.
+constexpr Nanos spin_ns = 120'000;
+
+}  // namespace
+
+Nanos now() {
+  timespec time;
+  clock_gettime(CLOCK_REALTIME, &time);
+  return time.tv_sec * second + time.tv_nsec;
+}
+
+void wait_until(Nanos time) {
+  const Nanos wake = time - spin_ns;
+  const timespec alarm{wake / second, wake % second};
+  for (Nanos present = now(); present < time; present = now()) {
+    if (present < wake) clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &alarm, nullptr);
+  }
+}
+
+}  // namespace kernscope::sim
