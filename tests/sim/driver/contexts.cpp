@@ -9,8 +9,8 @@ namespace {
 // Threads that race to use a device all wait for its one primary context.
 std::mutex primary_mutex;
 
-// What lies under the current context.
-thread_local std::vector<CUcontext> context_stack;
+// What lies under the current context. It has no destructor, since exit handlers use it too.
+thread_local auto& context_stack = *new std::vector<CUcontext>;
 
 void push(CUcontext context) {
   context_stack.push_back(std::exchange(this_thread.context, context));

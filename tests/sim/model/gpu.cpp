@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "model/failure.hpp"
+#include "model/graph.hpp"
 #include "model/memory.hpp"
 #include "model/schedule.hpp"
 #include "tracing/buffers.hpp"
@@ -101,6 +102,7 @@ void destroy_context(Context& context) {
   free_allocations_of(context.id);
   const GpuLock lock = lock_gpu();
   const auto belongs = [&](const auto& entry) { return entry.second->context == &context; };
+  std::erase_if(gpu().captures, [&](const auto& one) { return one->origin->context == &context; });
   std::erase_if(gpu().streams, belongs);
   std::erase_if(gpu().events, belongs);
   context.id = 0;
