@@ -33,3 +33,9 @@ build_runnables() {
   run_ninja libtrace/all collector/all samples/all tests/sim/all |
     sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d' >&2
 }
+
+make_bundle() {
+  require_packages patchelf:patchelf
+  build
+  "$root/scripts/make-bundle" "$build_dir" "$build_dir/bundle"
+}

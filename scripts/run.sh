@@ -1,6 +1,7 @@
 # The commands of ./dev that run what was built.
 
 run_tests() {
+  require_packages patchelf:patchelf # One test makes a bundle.
   build
   ctest --test-dir "$build_dir" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
 }
@@ -26,7 +27,6 @@ run_demo() {
   local bfs=$build_dir/samples/bfs recording=$build_dir/demo.kscope obstacle
   if obstacle=$("$bfs" --scale 1 2>&1 >/dev/null); then
     say "profiling samples/bfs on this machine's GPU"
-    export CUDA_HOME=$cuda_root # Where kernscope finds CUPTI.
   else
     say "no GPU to use (${obstacle#bfs: })"
     say "profiling samples/bfs on the simulated GPU, whose times are not those of a real one"

@@ -1,0 +1,57 @@
+"""PyTorch: element-wise kernels, cuBLAS, cuDNN, autograd's thread and a CUDA graph.
+
+With a file name it runs under torch.profiler, saves that trace, and expects what the trace holds.
+"""
+
+import collections
+import json
+import sys
+
+import torch
+
+
+def train():
+    layers = [torch.nn.Conv2d(3, 8, 3), torch.nn.Flatten(), torch.nn.Linear(8 * 14 * 14, 10)]
+    model = torch.nn.Sequential(*layers).cuda()
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+    for _ in range(3):
+        with torch.cuda.nvtx.range("step"):
+            optimizer.zero_grad()
+            loss = model(torch.ones(16, 3, 16, 16, device="cuda")).square().mean()
+            loss.backward()
+            optimizer.step()
+            loss.item()
+
+
+def run():
+    values = torch.ones(4096, device="cuda")
+    for _ in range(25):
+        values.sin_()
+    train()
+
+    values.cos_()  # Loads the kernel ahead of the capture.
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for _ in range(4):
+            values.cos_()
+    for _ in range(10):
+        graph.replay()
+    torch.cuda.synchronize()
+    return {"sin_kernel_cuda": 25, "cos_kernel_cuda": 1 + 4 * 10}
+
+
+def run_profiled(path):
+    activities = [torch.profiler.ProfilerActivity.CPU, torch.profiler.ProfilerActivity.CUDA]
+    with torch.profiler.profile(activities=activities) as profiler:
+        run()
+    profiler.export_chrome_trace(path)
+    with open(path) as file:
+        events = json.load(file)["traceEvents"]
+    seen = collections.Counter(event["name"] for event in events if event.get("cat") == "kernel")
+    # The empty text is in every name, and so stands for the total.
+    return {text: sum(n for name, n in seen.items() if text in name) for text in ["", *seen]}
+
+
+print("torch", torch.__version__)
+for text, launches in (run_profiled(sys.argv[1]) if len(sys.argv) > 1 else run()).items():
+    print("expect", launches, text)

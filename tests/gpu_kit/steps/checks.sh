@@ -1,0 +1,71 @@
+# The steps that check kernscope itself.
+
+step_doctor() {
+  if ! attempt doctor "$kernscope" doctor && [[ -n $KIT_CUPTI ]]; then
+    # If all that it lacks is the way to CUPTI, the other steps need not fail with this one.
+    export CUDA_HOME=${KIT_CUPTI%/*/*}
+    attempt told-where-cupti-is "$kernscope" doctor && echo "$CUDA_HOME" >"$KIT_SCRATCH/cuda-home"
+  fi
+  observe bfs "$kernscope" record -o bfs.kscope -- "$bundle/samples/bfs" --scale 10
+  echo "expect 63 Expand" >"$step_dir/levels.out" # Across a lattice of 32 by 32.
+  check_recording bfs levels
+  keep_recording bfs
+}
+
+# Each test has a process to itself, so that a crash or a hang costs only that one.
+step_e2e() {
+  local tests=$bundle/tests/e2e_test name passed=0 skipped=0
+  if [[ -n $KIT_SIMULATED ]]; then unset LD_LIBRARY_PATH; else export KERNSCOPE_TEST_GPU=real; fi
+  case_seconds=25
+  attempt list "$tests" --gtest_list_tests || return
+  while read -r name; do
+    observe "${name//\//-}" "$tests" "--gtest_filter=$name" </dev/null
+    if ((status != 0)); then
+      fault "$name: exit status $status"
+    elif grep -aqF '[  SKIPPED ]' "$step_dir/${name//\//-}.out"; then
+      ((++skipped))
+    else
+      ((++passed))
+    fi
+  done < <(awk '/^[^ ]+\.( |$)/ { suite = $1 } /^  / { print suite $1 }' "$step_dir/list.out")
+  note "$passed tests passed and $skipped were skipped"
+  ((passed > 0)) || fault "no test passed"
+}
+
+# framework PROGRAM MODULE...
+framework() {
+  needs_real_gpu
+  has_python_modules "${@:2}" || skip "not installed"
+  recorded "$1" -- "$python" "$kit/frameworks/$1_program.py"
+  note "$(head -n 1 "$step_dir/$1.out")"
+}
+
+step_pytorch() {
+  framework torch torch
+  attempt torch-profiler "$python" "$kit/frameworks/torch_program.py" trace.json || return
+  gzip -c trace.json >"$step_dir/torch-profiler.json.gz"
+  check_recording torch torch-profiler
+}
+
+step_cupy() {
+  framework cupy cupy
+}
+
+step_jax() {
+  framework jax jax
+}
+
+step_triton() {
+  framework triton triton torch
+}
+
+step_static() {
+  needs_real_gpu # NVIDIA's own cudart does not run on the simulated driver.
+  recorded wrapped -- "$kit/smoke_static"
+  # The loader splits LD_PRELOAD at spaces, which the bundle's path may hold.
+  ln -s "$bundle" bundle
+  attempt preloaded env KERNSCOPE_OUTPUT=preloaded.kscope \
+    "LD_PRELOAD=$work_dir/bundle/lib/libkernscope_trace.so" "$kit/smoke_static" &&
+    check_recording preloaded
+  keep_recording preloaded
+}
