@@ -1,6 +1,6 @@
 kernscope_stage(import
   PUBLIC kernscope_model
-  PRIVATE kernscope_store simdjson::simdjson SQLite::SQLite3 Threads::Threads tsl::robin_map
+  PRIVATE kernscope_store simdjson::simdjson SQLite::SQLite3 Threads::Threads
           ZLIB::ZLIB)
 
 # nvprof stores calls as CUPTI's callback ids. Their names are compiled in, so that reading a file

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tsl/robin_map.h>
+#include <unordered_map>
 
 #include "import/database/tables.hpp"
 #include "import/intake.hpp"
@@ -39,7 +39,7 @@ class CuptiReader {
                        std::int64_t flag, std::int32_t priority);
 
   /// Looks a name up once for each id.
-  using NameCache = tsl::robin_map<std::int64_t, model::StringId>;
+  using NameCache = std::unordered_map<std::int64_t, model::StringId>;
   model::StringId name(NameCache& cache, std::int64_t id,
                        model::StringId (Intake::*spelling)(std::string_view));
 

@@ -29,6 +29,9 @@ constexpr std::pair<std::string_view, Kind> categories[] = {
     {"Memset", Kind::memset},
 };
 
+// Instants, flows, counters and the like hold no time of the host or the GPU.
+constexpr std::string_view ignored_phases = "iIsftCcPRNODVvbenSTpF";
+
 // Unknown sizes and ids are missing or -1 in the file, and 0 in the model.
 std::int64_t amount(std::string_view text) {
   return std::max<std::int64_t>(0, whole_number(text).value_or(0));
@@ -69,7 +72,8 @@ class Converter {
       places_.note_name(record);
     } else if ((record.phase == "i" || record.phase == "I") && record.category == "mark") {
       add(Kind::mark, record);
-    } else if (record.phase.empty() || record.phase == "B") {
+    } else if (record.phase.size() != 1 ||
+               ignored_phases.find(record.phase) == std::string_view::npos) {
       skip(record);
     }
   }
@@ -105,7 +109,7 @@ class Converter {
 
   void skip(const Record& record) {
     if (skipped_++ == 0) skipped_category_ = record.category.substr(0, 60);
-    damaged_ |= record.phase.empty() || record.category.empty();
+    damaged_ |= record.phase != "X" || record.category.empty();
   }
 
   using Times = std::pair<std::optional<model::Ns>, std::optional<model::Ns>>;
@@ -255,6 +259,8 @@ void read_kineto(Input& input, Intake& intake, const Progress& progress) {
     parser.parse_events(window, [&](const kineto::Record& record) { converter.take(record); });
     more = ahead.get();
   }
+  // simdjson does not check what it skips, so damage there could have hidden events from it.
+  if (parser.event_count() != splitter.event_count()) fail("the JSON is damaged inside an event");
   converter.finish(parser.parse_header(splitter.header()), splitter.is_bare_array());
 }
 

@@ -219,6 +219,10 @@ void Parser::parse_events(std::string& window, const std::function<void(const Re
   }
 }
 
+std::int64_t Parser::event_count() const {
+  return state_->events;
+}
+
 Header Parser::parse_header(std::string object) {
   Header header;
   try {

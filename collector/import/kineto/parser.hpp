@@ -48,6 +48,8 @@ class Parser {
   /// Takes a JSON array of events, which it may change. A record lasts for its visit.
   void parse_events(std::string& window, const std::function<void(const Record&)>& visit);
 
+  std::int64_t event_count() const;
+
   Header parse_header(std::string object);
 
  private:

@@ -20,7 +20,9 @@ Splitter::Splitter(Input& input, std::span<const std::string_view> kept_keys)
   if (!skip_spaces()) fail("the file is empty");
   bare_array_ = take('[');
   if (!bare_array_ && !take('{')) {
-    fail("this is not a kernscope, PyTorch, Nsight Systems or nvprof file");
+    fail(
+        "this is not a kernscope, PyTorch, Nsight Systems or nvprof file: it starts with neither "
+        "SQLite's header nor a JSON bracket");
   }
   in_events_ = bare_array_ || read_members();
   if (!in_events_) fail("this JSON has no \"traceEvents\", so it is not a PyTorch trace");
@@ -37,6 +39,7 @@ bool Splitter::next(std::string& window) {
       if (peek() != '{') fail_here("an event is not a JSON object");
       if (window.size() > 1) window += ',';
       take_value(window);
+      ++event_count_;
       if (peek() != ']') expect(',');
     }
   }

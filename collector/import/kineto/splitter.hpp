@@ -24,6 +24,7 @@ class Splitter {
   std::string header() const;
 
   bool is_bare_array() const { return bare_array_; }
+  std::int64_t event_count() const { return event_count_; }
 
  private:
   /// Drops what has been used, and reads on. False at the end of the input.
@@ -45,6 +46,7 @@ class Splitter {
   std::string buffer_;
   std::string_view rest_;  // What is in the buffer and not yet used.
   std::size_t bytes_read_ = 0;
+  std::int64_t event_count_ = 0;
   bool bare_array_ = false, in_events_ = false;
 };
 

@@ -211,6 +211,31 @@ TEST_F(Kineto, RefusesAFileCutAnywhere) {
   }
 }
 
+TEST_F(Kineto, DamageToOneEventNeverHidesAnother) {
+  const std::string sound =
+      interval("kernel", "b", "1", "2", R"("grid": [1, 2, 3], "x": [{}, []])");
+  const std::string_view letters = "{}[]\",:\\ x";
+  std::mt19937 random(2);
+  int survived = 0;
+  for (int round = 0; round < 1500; ++round) {
+    std::string damaged = sound;
+    for (int count = round % 3; count >= 0; --count) {
+      damaged[random() % damaged.size()] = letters[random() % letters.size()];
+    }
+    try {
+      const Imported file =
+          read(trace_of({interval("kernel", "a", "0"), damaged, interval("kernel", "z", "9")}));
+      const std::vector<std::string> names = file.names(Kind::kernel);
+      EXPECT_THAT(names, ::testing::IsSupersetOf({"a", "z"})) << damaged;
+      EXPECT_TRUE(names.size() == 3 || !file.catalog.notices.empty()) << damaged;
+      ++survived;
+    } catch (const Error& error) {
+      EXPECT_THAT(error.what(), HasSubstr("JSON")) << damaged;
+    }
+  }
+  EXPECT_GT(survived, 0);
+}
+
 TEST_F(Kineto, CountsRecordsWithoutTimes) {
   const Imported file = read(trace_of(
       {interval("kernel", "sound", "1700000000000000"), interval("kernel", "reversed", "5", "-1"),

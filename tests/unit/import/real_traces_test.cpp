@@ -128,7 +128,7 @@ std::map<std::string, std::string> references(const std::string& tool, const std
   for (const auto& entry : std::filesystem::directory_iterator(trace(tool))) {
     const std::string name = entry.path().filename();
     const std::string report =
-        trace(tool + "/reference/" + name.substr(0, name.find('.')) + ending);
+        entry.path().parent_path() / "reference" / name.substr(0, name.find('.')).append(ending);
     if (exists(report)) found[report] = entry.path();
   }
   return found;
