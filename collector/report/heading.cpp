@@ -61,7 +61,7 @@ std::string run_sentence(const Report& report) {
                         duration_text(totals.before_first_call));
   }
   const std::string& ending = catalog.run.ending;
-  if (!ending.empty() && ending != "exit code 0") {
+  if (ending.starts_with("signal ") || (ending.starts_with("exit code ") && ending != "exit code 0")) {
     text += ", and ended with " + clipped(printable(ending), max_detail_width);
   }
   return text + '.';
