@@ -27,6 +27,14 @@ std::string subject_of(std::span<const std::string> paths) {
   return first + " and " + report::count_of(std::ssize(paths) - 1, "other file");
 }
 
+// The file need not exist yet.
+std::filesystem::path resolved(const std::string& path) {
+  std::error_code error;
+  const auto full =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return error ? std::filesystem::path(path) : full;
+}
+
 }  // namespace
 
 std::vector<model::Recording> open_all(std::span<const std::string> paths) {
@@ -40,8 +48,7 @@ std::vector<model::Recording> open_all(std::span<const std::string> paths) {
 
 void refuse_to_replace(std::span<const std::string> recordings, const std::string& output) {
   for (const std::string& recording : recordings) {
-    std::error_code either_is_missing;
-    if (recording == output || std::filesystem::equivalent(recording, output, either_is_missing)) {
+    if (resolved(recording) == resolved(output)) {
       fail("{}: this is the recording itself; choose another name", output);
     }
   }

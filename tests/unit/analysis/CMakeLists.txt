@@ -1,0 +1,1 @@
+kernscope_tests(analysis_test kernscope_analysis)

@@ -1,0 +1,121 @@
+// The command on the real traces, against figures that were made without kernscope.
+#include <gmock/gmock.h>
+#include <simdjson.h>
+
+#include <map>
+
+#include "kernscope.hpp"
+#include "testing/table.hpp"
+
+namespace kernscope::testing {
+namespace {
+
+std::string trace(const std::string& name) {
+  return shared_file("traces/" + name);
+}
+
+std::vector<Row> rows_of(const std::string& name, char separator) {
+  std::vector<Row> rows = read_table(trace(name), separator);
+  if (!rows.empty()) rows.erase(rows.begin());
+  return rows;
+}
+
+class JsonReport {
+ public:
+  explicit JsonReport(const std::string& path)
+      : json_(parser_.parse(kernscope({"report", "--format", "json", path}).out)) {}
+
+  simdjson::dom::element operator[](const char* key) const { return json_[key]; }
+  std::string text(const char* path) const {
+    return simdjson::minify(json_.at_pointer(path).value());
+  }
+
+ private:
+  simdjson::dom::parser parser_;
+  simdjson::dom::element json_;
+};
+
+// Each test has the rows of expected.tsv.
+class RealReports : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    SKIP_WITHOUT_SHARED_DATA();
+    expected = rows_of("expected.tsv", '\t');
+    ASSERT_GE(expected.size(), 32U);
+  }
+
+  std::vector<Row> expected;
+};
+
+TEST_F(RealReports, TotalsMatchToTheNanosecond) {
+  std::map<std::string, std::string> idle;
+  for (const Row& row : rows_of("expected-gaps.tsv", '\t')) idle[row[0]] = row[1];
+  ASSERT_GE(idle.size(), 25U);
+  for (Row row : expected) {
+    const std::string name = row[0];
+    if (name == "nsys/saxpy-mpi-a100.sqlite") row[6] = "57";  // It lists 38 calls twice.
+    const JsonReport report(trace(name));
+    Row found{name};
+    for (const auto total : report["totals"].get_object())
+      found.push_back(simdjson::minify(total.value));
+    row.push_back(idle.contains(name) ? idle[name] : found.back());
+    EXPECT_EQ(found, row);
+    EXPECT_EQ(bool(report["complete"]), name != "kineto/range-profiler.json.gz") << name;
+  }
+}
+
+TEST_F(RealReports, KernelRowsMatchNvidias) {
+  using Figures = std::map<std::string, std::vector<std::int64_t>>;
+  int compared = 0;
+  for (const Row& file : expected) {
+    if (!file[0].starts_with("nsys/")) continue;
+    const std::string stem = file[0].substr(5, file[0].find('.') - 5);
+    Figures nvidia, ours;
+    for (const Row& row : rows_of("nsys/reference/" + stem + ".cuda_gpu_kern_sum.csv", ',')) {
+      // Reading the whole part rounds down. Its means are rounded to a tenth first, so they differ.
+      for (const int column : {1, 2, 4, 5, 6}) nvidia[row[8]].push_back(std::stoll(row[column]));
+    }
+    const JsonReport report(trace(file[0]));
+    for (const simdjson::dom::element kernel : report["kernels"]) {
+      for (const char* key : {"total_ns", "calls", "median_ns", "min_ns", "max_ns"}) {
+        ours[std::string(std::string_view(kernel["name"]))].push_back(kernel[key]);
+      }
+    }
+    EXPECT_EQ(ours, nvidia) << stem;
+    ++compared;
+  }
+  EXPECT_GE(compared, 10);
+}
+
+TEST_F(RealReports, TextFitsOneScreen) {
+  for (const Row& file : expected) {
+    const Outcome outcome = kernscope({"report", trace(file[0])});
+    EXPECT_EQ(outcome.err, "");
+    EXPECT_THAT(outcome.out, ::testing::HasSubstr(file[8] == "0" ? "No GPU work" : "busy for"));
+    const std::vector<std::string> lines = lines_of(outcome.out);
+    EXPECT_LE(lines.size(), 44U) << file[0];
+    for (const std::string& line : lines) EXPECT_LE(line.size(), 80U) << line;
+  }
+}
+
+TEST_F(RealReports, ImportAndExportChangeNoFigure) {
+  const TemporaryFolder folder;
+  const std::string stored = folder.file("t.kscope"), exported = folder.file("t.json.gz");
+  for (const Row& file : expected) {
+    SCOPED_TRACE(file[0]);
+    ASSERT_EQ(kernscope({"import", "-f", trace(file[0]), "-o", stored}).err, "");
+    ASSERT_EQ(kernscope({"export", "-f", stored, "-o", exported}).err, "");
+    ASSERT_THAT(read_small_file(exported), ::testing::StartsWith("\x1f\x8b"));
+    const JsonReport original(trace(file[0]));
+    for (const std::string& path : {stored, exported}) {
+      const JsonReport copy(path);
+      for (const char* part : {"/complete", "/run/wall_ns", "/totals", "/devices", "/kernels",
+                               "/copies", "/memsets", "/paging", "/calls", "/ranges"}) {
+        EXPECT_EQ(copy.text(part), original.text(part)) << part << " of " << path;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kernscope::testing

@@ -1,0 +1,1 @@
+kernscope_tests(report_test kernscope_report kernscope_import simdjson::simdjson)
