@@ -128,8 +128,9 @@ TEST_F(Cli, AFailedWriteIsAnErrorAndAClosedPipeIsNot) {
   folder.write("big.json", trace_with_kernels(20'000));
   expect_refusal(shell("$0 report t.json > /dev/full"), 1,
                  "standard output: cannot write: No space");
-  expect_refusal(shell("ulimit -f 1; $0 export big.json -o out.json"), 1, "out.json: cannot write");
-  EXPECT_THAT(files(), UnorderedElementsAre("t.json", "big.json"));
+  expect_refusal(shell("$0 import big.json -o big; ulimit -f 1; $0 export big -o out.json"), 1,
+                 "out.json: cannot write");
+  EXPECT_THAT(files(), UnorderedElementsAre("t.json", "big.json", "big"));
   const Outcome piped = shell("set -o pipefail; $0 report --print-gpu-trace big.json | head -1");
   EXPECT_EQ(piped.exit_code, 0);
   EXPECT_EQ(piped.err, "");
