@@ -58,7 +58,8 @@ DRIVER_CALL(cuDevicePrimaryCtxGetState) {
 DRIVER_CALL(cuCtxCreate_v4) {
   Device& device = find_device(p.dev);
   GpuLock lock = lock_gpu();
-  Context& context = gpu().contexts.emplace_back(&device);
+  Context& context = gpu().contexts.emplace_back();
+  context.device = &device;
   lock.unlock();
   give(p.pctx, &context);
   start_context(context);

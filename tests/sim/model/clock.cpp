@@ -1,5 +1,6 @@
 #include "model/clock.hpp"
 
+#include <algorithm>
 #include <ctime>
 
 namespace kernscope::sim {
@@ -7,8 +8,10 @@ namespace {
 
 constexpr Nanos second = 1'000'000'000;
 
-// Covers Linux's timer slack of 50 us and the time to wake up.
-constexpr Nanos spin_ns = 120'000;
+// Covers Linux's timer slack of 50 us and the time to wake up, which grows with a deeper sleep.
+Nanos spin_ns(Nanos wait) {
+  return std::clamp<Nanos>(wait / 8, 120'000, 300'000);
+}
 
 }  // namespace
 
@@ -19,9 +22,10 @@ Nanos now() {
 }
 
 void wait_until(Nanos time) {
-  const Nanos wake = time - spin_ns;
+  Nanos present = now();
+  const Nanos wake = time - spin_ns(time - present);
   const timespec alarm{wake / second, wake % second};
-  for (Nanos present = now(); present < time; present = now()) {
+  for (; present < time; present = now()) {
     if (present < wake) clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &alarm, nullptr);
   }
 }

@@ -62,7 +62,8 @@ void discover_devices() {
     device.ordinal = static_cast<int>(gpu().devices.size() - 1);
     std::memcpy(device.uuid.bytes, hardware::name, sizeof hardware::name);
     device.uuid.bytes[sizeof device.uuid.bytes - 1] = static_cast<char>(physical);
-    device.primary = &gpu().contexts.emplace_back(&device);
+    device.primary = &gpu().contexts.emplace_back();
+    device.primary->device = &device;
   }
 }
 

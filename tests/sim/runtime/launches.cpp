@@ -57,6 +57,10 @@ RUNTIME_CALL(cudaGraphAddKernelNode_v10000) {
   return cuGraphAddKernelNode(p.pGraphNode, p.graph, p.pDependencies, p.numDependencies, &node);
 }
 
+RUNTIME_CALL(cudaGetFuncBySymbol_v11000) {
+  return give(p.functionPtr, known_kernel(p.symbolPtr));
+}
+
 RUNTIME_CALL(cudaFuncGetAttributes_v3020) {
   known_kernel(p.func);
   // Libraries such as CUB choose their tuning by the PTX version.

@@ -138,4 +138,25 @@ char* pinned_memory(std::size_t bytes) {
   return static_cast<char*>(memory);
 }
 
+CUpti_SubscriberHandle subscribe(CUpti_CallbackFunc callback,
+                                 std::initializer_list<CUpti_CallbackDomain> domains) {
+  CUpti_SubscriberHandle handle = nullptr;
+  EXPECT_EQ(cuptiSubscribe(&handle, callback, nullptr), CUPTI_SUCCESS);
+  for (const auto domain : domains) EXPECT_EQ(cuptiEnableDomain(1, handle, domain), CUPTI_SUCCESS);
+  return handle;
+}
+
+void note_call(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  const bool api = domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API;
+  seen.push_back({id, api ? *static_cast<const CUpti_CallbackData*>(data) : CUpti_CallbackData{}});
+}
+
+void watch_calls() {
+  subscribe(note_call, {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API});
+}
+
+std::vector<CUpti_ActivityAPI> calls(CUpti_ActivityKind kind) {
+  return flushed<CUpti_ActivityAPI>(kind);
+}
+
 }  // namespace kernscope::sim

@@ -22,6 +22,7 @@
 namespace kernscope::sim {
 
 inline constexpr Nanos us = 1'000, ms = 1'000'000;
+inline constexpr std::size_t megabyte = 1'000'000;
 
 /// The wait status: 0 if the body returned with no failure.
 int status_of_child(const char* settings, void (*body)());
@@ -70,5 +71,23 @@ cudaStream_t new_stream(unsigned flags = cudaStreamNonBlocking);
 cudaEvent_t recorded_event(cudaStream_t stream = nullptr);
 char* device_memory(std::size_t bytes);
 char* pinned_memory(std::size_t bytes);
+
+CUpti_SubscriberHandle subscribe(CUpti_CallbackFunc callback,
+                                 std::initializer_list<CUpti_CallbackDomain> domains);
+
+struct Seen {
+  CUpti_CallbackId id;
+  CUpti_CallbackData data;
+};
+
+inline std::vector<Seen> seen;
+
+/// A callback that adds to `seen`.
+void note_call(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+
+/// Notes every runtime and driver call.
+void watch_calls();
+
+std::vector<CUpti_ActivityAPI> calls(CUpti_ActivityKind kind);
 
 }  // namespace kernscope::sim
