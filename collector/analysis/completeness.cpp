@@ -47,8 +47,9 @@ class CompletenessAnalysis final : public Analysis {
     };
     const model::Run& run = catalog_.run;
     if (const std::int64_t lost = launches_without_records(); lost > 0) {
-      tell("missing-gpu-records", fmt::format("{} {}, 0 GPU records: how long that work ran is unknown.",
-                                         lost, lost == 1 ? "launch" : "launches"));
+      tell("missing-gpu-records",
+           fmt::format("{} {}, 0 GPU records: how long that work ran is unknown.", lost,
+                       lost == 1 ? "launch" : "launches"));
     }
     if (run.dropped > 0) {
       tell("dropped", fmt::format("{} {} lost.", run.dropped,

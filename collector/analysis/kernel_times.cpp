@@ -1,6 +1,7 @@
 #include <tsl/robin_map.h>
 
 #include <numeric>
+#include <utility>
 
 #include "analysis/analysis.hpp"
 #include "analysis/label_groups.hpp"
@@ -17,12 +18,35 @@ struct DurationHash {
   }
 };
 
-// How often each duration occurred. That gives an exact median without keeping every launch.
-using DurationCounts = tsl::robin_map<Ns, std::int64_t, DurationHash>;
+using Counted = std::vector<std::pair<Ns, std::int64_t>>;
 
-KernelTimes times_of(const DurationCounts& counts) {
-  std::vector<std::pair<Ns, std::int64_t>> sorted(counts.begin(), counts.end());
-  std::sort(sorted.begin(), sorted.end());
+/// How often each duration occurred. That gives an exact median without keeping every launch.
+class DurationCounts {
+ public:
+  void add(Ns duration) {
+    batch_.push_back(duration);
+    // With many kernels taking turns, counting one launch at a time would miss the cache each time.
+    if (batch_.size() < std::max(min_batch, counts_.size())) return;
+    for (const Ns batched : batch_) ++counts_[batched];
+    batch_.clear();
+  }
+
+  /// Shortest first. A duration may be listed more than once.
+  Counted sorted() const {
+    Counted all(counts_.begin(), counts_.end());
+    for (const Ns duration : batch_) all.emplace_back(duration, 1);
+    std::sort(all.begin(), all.end());
+    return all;
+  }
+
+ private:
+  static constexpr std::size_t min_batch = 64;
+
+  tsl::robin_map<Ns, std::int64_t, DurationHash> counts_;
+  std::vector<Ns> batch_;
+};
+
+KernelTimes times_of(const Counted& sorted) {
   KernelTimes times;
   for (const auto& [duration, count] : sorted) {
     Ns total = 0;
@@ -46,15 +70,16 @@ class KernelAnalysis final : public Analysis {
 
   bool wants(model::Kind kind) const override { return kind == model::Kind::kernel; }
 
-  void add(const model::Event& event) override { ++kernels_.of(event).sum[event.duration()]; }
+  void add(const model::Event& event) override { kernels_.of(event).sum.add(event.duration()); }
 
   void finish(Summary& summary) override {
     std::vector<KernelTimes>& rows = summary.kernels;
     std::vector<std::string_view> names;
     rows.reserve(kernels_.all().size());
     for (auto& [label, counts] : kernels_.all()) {
-      if (counts.empty()) continue;
-      rows.push_back(times_of(std::exchange(counts, DurationCounts())));
+      const Counted sorted = std::exchange(counts, DurationCounts()).sorted();
+      if (sorted.empty()) continue;
+      rows.push_back(times_of(sorted));
       rows.back().name = names.emplace_back(catalog_.strings[label->name]);
     }
     std::vector<std::string> shortened = short_names(names);

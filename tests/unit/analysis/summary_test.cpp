@@ -74,7 +74,7 @@ TEST(Summary, BusyIdleAndMediansMatchBruteForce) {
         std::fill(captured.begin() + start, captured.begin() + scene.catalog.windows.back().end,
                   true);
       }
-      for (int left = 1 + below(40); left > 0; --left) {
+      for (int left = 1 + below(seed % 5 == 0 ? 1000 : 40); left > 0; --left) {
         const Ns start = below(500), end = start + below(30);
         const std::string name = std::to_string(below(3));
         Device& device = devices[scene.device = below(2)];
