@@ -22,7 +22,7 @@ model::Recording open_merged(std::span<const std::string> paths) {
 }
 
 std::string subject_of(std::span<const std::string> paths) {
-  const std::string first = std::filesystem::path(paths.front()).filename();
+  std::string first = std::filesystem::path(paths.front()).filename();
   if (paths.size() == 1) return first;
   return first + " and " + report::count_of(std::ssize(paths) - 1, "other file");
 }

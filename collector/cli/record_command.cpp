@@ -30,19 +30,21 @@ void attempt(const std::function<void()>& step) {
   }
 }
 
+void tell(const std::string& line) {
+  attempt([&] {
+    write_to(STDERR_FILENO, [&](report::Output& out, const auto&) { out.line(printable(line)); });
+  });
+}
+
 void tell_outcome(const record::Outcome& outcome, const Arguments& arguments) {
   if (!outcome.failure.empty()) say(outcome.failure);
   if (outcome.path.empty()) return;
   const bool logged = !arguments.log_file.empty();
-  if (logged || !arguments.quiet) {
-    attempt([&] { report_on({&outcome.path, 1}, arguments, STDERR_FILENO); });
-  }
-  if (arguments.quiet) return;
-  attempt([&] {
-    write_to(STDERR_FILENO, [&](report::Output& out, const report::Screen& /*screen*/) {
-      out.line("Saved " + printable(outcome.path));
-    });
-  });
+  const bool shown = !logged && !arguments.quiet;
+  // The program's last line may lack its end.
+  if (shown && arguments.report.format == report::Format::text) tell("");
+  if (logged || shown) attempt([&] { report_on({&outcome.path, 1}, arguments, STDERR_FILENO); });
+  if (!arguments.quiet) tell("Saved " + outcome.path);
 }
 
 }  // namespace

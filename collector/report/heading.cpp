@@ -18,7 +18,7 @@ constexpr int max_detail_width = 30;
 std::string hardware(const Summary& summary) {
   if (summary.devices.empty()) return "";
   const model::Device& first = summary.devices.front().device;
-  const std::string name = printable(model_name(first));
+  std::string name = printable(model_name(first));
   const auto count = std::ssize(summary.devices);
   if (count == 1) {
     if (name.empty() || first.multiprocessors == 0) return name;
@@ -61,7 +61,8 @@ std::string run_sentence(const Report& report) {
                         duration_text(totals.before_first_call));
   }
   const std::string& ending = catalog.run.ending;
-  if (ending.starts_with("signal ") || (ending.starts_with("exit code ") && ending != "exit code 0")) {
+  if (ending.starts_with("signal ") ||
+      (ending.starts_with("exit code ") && ending != "exit code 0")) {
     text += ", and ended with " + clipped(printable(ending), max_detail_width);
   }
   return text + '.';

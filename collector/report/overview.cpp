@@ -9,7 +9,7 @@
 namespace kernscope::report {
 namespace {
 
-constexpr std::size_t max_lines = 44;
+constexpr std::size_t max_lines = 43;
 constexpr std::size_t max_warning_lines = 12;
 constexpr std::size_t lines_above_rows = 2;  // A blank one and the header.
 constexpr std::size_t min_section_lines = 2, max_lines_per_claim = 4;

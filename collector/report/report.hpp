@@ -31,7 +31,7 @@ struct Options {
   Screen screen;
 };
 
-/// The overview leaves one of its 45 lines for the caller, to name the file that was saved.
+/// The overview leaves two of its 45 lines to the caller: to set it apart, and to name a file.
 void write_report(const model::Recording& recording, const analysis::Summary& summary,
                   const Options& options, Output& out);
 

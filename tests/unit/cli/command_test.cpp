@@ -179,9 +179,9 @@ TEST_F(Cli, ReportsOnStandardErrorAndEndsAsTheProgramDid) {
 }
 
 TEST_F(Cli, TheProgramKeepsItsOwnBrokenPipeSignal) {
-  const std::string show = "grep SigIgn /proc/self/status";
   for (const std::string before : {"", "trap '' PIPE; "}) {
-    EXPECT_EQ(shell(before + "$0 -q " + show).out, shell(before + show).out);
+    EXPECT_EQ(shell(before + "$0 -q grep SigIgn /proc/self/status").out,
+              shell(before + "grep SigIgn /proc/self/status").out);
   }
 }
 

@@ -93,7 +93,7 @@ TEST_F(RealReports, TextFitsOneScreen) {
     EXPECT_EQ(outcome.err, "");
     EXPECT_THAT(outcome.out, ::testing::HasSubstr(file[8] == "0" ? "No GPU work" : "busy for"));
     const std::vector<std::string> lines = lines_of(outcome.out);
-    EXPECT_LE(lines.size(), 44U) << file[0];
+    EXPECT_LE(lines.size(), 43U) << file[0];
     for (const std::string& line : lines) EXPECT_LE(line.size(), 80U) << line;
   }
 }

@@ -3,37 +3,17 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <set>
 
 #include "imported.hpp"
 #include "model/names.hpp"
 #include "testing/files.hpp"
+#include "testing/table.hpp"
 
 namespace kernscope::testing {
 namespace {
 
 using model::Kind;
-using Row = std::vector<std::string>;
-
-std::vector<Row> read_table(const std::string& path, char separator) {
-  std::ifstream file(path);
-  std::vector<Row> rows;
-  for (std::string line; std::getline(file, line);) {
-    Row& row = rows.emplace_back(1);
-    bool quoted = false;
-    for (const char letter : line) {
-      if (letter == '"') {
-        quoted = !quoted;
-      } else if (letter == separator && !quoted) {
-        row.emplace_back();
-      } else {
-        row.back() += letter;
-      }
-    }
-  }
-  return rows;
-}
 
 std::string trace(const std::string& name) {
   return shared_file("traces/" + name);

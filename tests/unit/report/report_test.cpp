@@ -136,7 +136,7 @@ TEST(Overview, FitsOneScreenWhateverTheRecordingHolds) {
   };
   const std::string text = report_of(crowded);
   const std::vector<std::string> lines = lines_of(text);
-  EXPECT_EQ(lines.size(), 44U);
+  EXPECT_EQ(lines.size(), 43U);
   for (const std::string& line : lines) EXPECT_LE(report::width_of(line), 80) << line;
   EXPECT_THAT(text, AllOf(HasSubstr("simulated"), HasSubstr("Incomplete:"),
                           HasSubstr("\\x1b[2J\\x0a\\u202e")));
