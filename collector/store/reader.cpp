@@ -46,7 +46,7 @@ model::Run read_run(Database& database) {
 }
 
 // Everything downstream indexes by these ids without looking.
-void check_references(const model::Catalog& catalog, const std::vector<model::Block>& blocks) {
+void check_references(const model::Catalog& catalog) {
   const auto check_process = [&](model::ProcessId id) {
     check(id >= 0 && id < std::ssize(catalog.processes));
   };
@@ -70,10 +70,22 @@ void check_references(const model::Catalog& catalog, const std::vector<model::Bl
     check_process(context.process);
     check_device(context.device);
   }
+}
+
+// No row may go unread, and no difference of two times may overflow.
+void check_blocks(const model::Catalog& catalog, const std::vector<model::Block>& blocks,
+                  std::int64_t last_row) {
+  constexpr model::Ns limit = model::Ns{1} << 62;
+  const model::Run& run = catalog.run;
+  check(-limit < run.start && run.start <= run.end && run.end < limit);
+  std::int64_t next_row = 1;
   for (const model::Block& block : blocks) {
+    check(block.first_row == next_row && run.start <= block.first_start && block.last_end <= run.end);
     check(block.track < catalog.tracks.size() && block.count > 0 &&
           block.count <= static_cast<std::int64_t>(model::max_block_events));
+    next_row += block.count;
   }
+  check(next_row == last_row + 1);
 }
 
 void check_format(Database& database) {
@@ -120,7 +132,7 @@ class EventTable : public model::BlockSource {
     check(std::ssize(events) == block.count && events.front().start == block.first_start &&
           std::is_sorted(events.begin(), events.end(), model::earlier));
     for (const model::Event& event : events) {
-      check(event.label < label_lanes_.size() && event.start <= event.end &&
+      check(event.label < label_lanes_.size() && event.start <= event.end && event.end <= block.last_end &&
             label_lanes_[event.label] == track_lanes_[block.track]);
     }
   }
@@ -181,9 +193,11 @@ model::Recording open(const std::string& path) {
   changing_tables(read, catalog);
   std::vector<model::Block> blocks;
   read("_blocks", blocks);
+  const std::int64_t last_row = database.integer("SELECT max(rowid) FROM _events");
   database.execute("COMMIT");
 
-  check_references(catalog, blocks);
+  check_references(catalog);
+  check_blocks(catalog, blocks, last_row);
   auto events = std::make_unique<EventTable>(std::move(database), catalog);
   return {std::move(catalog), std::move(blocks), std::move(events)};
 }

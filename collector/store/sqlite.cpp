@@ -102,6 +102,10 @@ bool Statement::step() {
   return false;
 }
 
+int Statement::columns() const {
+  return sqlite3_column_count(handle());
+}
+
 bool Statement::is_null(int column) const {
   return sqlite3_column_type(handle(), column) == SQLITE_NULL;
 }

@@ -52,6 +52,7 @@ class Statement {
   /// Moves to the next row. After the last one the statement is ready to run again.
   bool step();
 
+  int columns() const;
   bool is_null(int column) const;
   std::int64_t integer(int column) const;
 

@@ -1,0 +1,191 @@
+// The program runs as it would have, and files are safe.
+
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "recording_test.hpp"
+
+namespace kernscope::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Program : public RecordingTest {
+ protected:
+  Words files() const {
+    Words names;
+    for (const auto& entry : fs::directory_iterator(folder.path())) {
+      names.push_back(entry.path().filename());
+    }
+    std::sort(names.begin(), names.end());
+    return names;
+  }
+};
+
+TEST_F(Program, KeepsItsInputOutputArgumentsAndExitCode) {
+  const Words script = {"sh", "-c", "cat; printf '[%s]' \"$@\"; exit 7", "sh", "--help", "a b", ""};
+  for (Command command : {recording(script), preloaded(script)}) {
+    fs::remove(file);
+    command.input = "typed\n";
+    const Outcome outcome = run(command);
+    EXPECT_EQ(outcome.out, "typed\n[--help][a b][]");
+    EXPECT_EQ(outcome.exit_code, 7);
+    EXPECT_EQ(meta("ending"), "exit code 7");
+  }
+}
+
+TEST_F(Program, InheritsTheSameSignalStateAndDescriptors) {
+  for (const Words& look : {Words{"grep", "-E", "Sig(Blk|Ign)", "/proc/self/status"},
+                            Words{"ls", "/proc/self/fd"}}) {
+    const std::string bare = run(plain(look)).out;
+    for (const Command& command : {recording(look), preloaded(look)}) {
+      fs::remove(file);
+      EXPECT_EQ(run(command).out, bare);
+    }
+  }
+}
+
+TEST_F(Program, GetsASignalOnceWhoeverItWasSentTo) {
+  for (const int sign : {1, -1}) {
+    Running running(recording({"--force", program("count_signals")}));
+    ASSERT_TRUE(running.await_output("ready"));
+    kill(sign * running.pid(), SIGTERM);
+    const Outcome outcome = running.wait();
+    EXPECT_EQ(outcome.out, "ready\n1\n") << (sign < 0 ? "to the group" : "to kernscope");
+    EXPECT_EQ(outcome.exit_code, 42);
+  }
+}
+
+TEST_F(Program, ItsDeathByASignalIsPassedOnAndItsCallsAreKept) {
+  EXPECT_EQ(run(recording({program("workload"), "killed"})).signal, SIGKILL);
+  EXPECT_EQ(meta("ending"), "signal SIGKILL");
+  EXPECT_EQ(meta("complete"), "0");
+  EXPECT_EQ(sql("SELECT count(*) FROM calls WHERE name = 'cudaLaunchKernel'"), "5");
+}
+
+TEST_F(Program, UnderPreloadAReaderWaitsForTheRecordingOfAKilledOne) {
+  EXPECT_EQ(run(preloaded({program("workload"), "killed"})).signal, SIGKILL);
+  EXPECT_THAT(run(kernscope({"report", file})).out, HasSubstr("was killed"));
+  EXPECT_EQ(sql("SELECT count(*) FROM calls WHERE name = 'cudaLaunchKernel'"), "5");
+}
+
+TEST_F(Program, UnderPreloadAShellAndItsChildrenGiveOneFile) {
+  const Outcome outcome =
+      run(preloaded({"bash", "-c", "\"$0\" few 2; cd /; exec \"$0\" few 3", program("workload")}));
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_EQ(files(), Words{"out.kscope"});
+  EXPECT_EQ(sql("SELECT count(*) FROM kernels GROUP BY pid ORDER BY 1"), "2; 3");
+  expect_sound();
+}
+
+TEST_F(Program, UnderPreloadOneThatRecordsNothingLeavesNothing) {
+  Command command = preloaded({"true"});
+  command.environment.emplace_back("KERNSCOPE_OUTPUT");
+  EXPECT_EQ(run(command).err, "");
+  EXPECT_EQ(files(), Words{});
+}
+
+TEST_F(Program, ADescendantThatOutlivesItIsRecordedToTheEnd) {
+  for (const Command& command :
+       {recording({program("nvtx"), "orphan"}), preloaded({program("nvtx"), "orphan"})}) {
+    fs::remove(file);
+    EXPECT_EQ(run(command).exit_code, 0);
+    EXPECT_TRUE(eventually("SELECT value FROM meta WHERE key = 'complete'"));
+    EXPECT_EQ(sql("SELECT name, finished, duration_ns >= 300000000 FROM ranges"), "outlives|1|1");
+  }
+}
+
+TEST_F(Program, RunsOnIfTheCollectorIsKilledAndTheFileOpens) {
+  {
+    Running running(recording({program("workload"), "steady", "6000"}));
+    ASSERT_TRUE(eventually("SELECT count(*) > 0 FROM kernels"));
+    kill(running.pid(), SIGKILL);
+    EXPECT_TRUE(running.await_output("done"));
+  }
+  const Outcome report = run(kernscope({"report", file}));
+  EXPECT_EQ(report.exit_code, 0) << report.err;
+  EXPECT_EQ(meta("complete"), "0");
+  EXPECT_EQ(sql("PRAGMA integrity_check"), "ok");
+  // The next recording removes the spool that was left, once that is no longer new.
+  for (const auto& entry : fs::directory_iterator(spool.path())) {
+    fs::last_write_time(entry, fs::file_time_type::clock::now() - std::chrono::minutes(1));
+  }
+  record({"--force", "true"});
+}
+
+TEST_F(Program, RunsOnIfTheFileCannotGrow) {
+  const Outcome outcome =
+      run(plain({"bash", "-c", "ulimit -S -f 300; exec \"$@\"", "bash", built_file("bin/kernscope"), "-o",
+                 file, "bash", "-c", "ulimit -f hard; \"$0\" many 300000; sleep 1; exit 9", program("nvtx")}));
+  EXPECT_EQ(outcome.exit_code, 9);
+  EXPECT_THAT(outcome.err, HasSubstr("stopped"));
+  EXPECT_EQ(meta("complete"), "0");
+}
+
+TEST_F(Program, AnExistingFileIsReplacedOnlyByForceAndOnlyIfTheProgramStarts) {
+  folder.write("out.kscope", "precious");
+  const Outcome refused = run(recording({"echo", "ran"}));
+  EXPECT_NE(refused.exit_code, 0);
+  EXPECT_EQ(refused.out, "");
+  EXPECT_THAT(refused.err, HasSubstr("--force"));
+
+  const Outcome unrecorded = run(preloaded({"echo", "ran"}));
+  EXPECT_EQ(unrecorded.out, "ran\n");
+  EXPECT_THAT(unrecorded.err, HasSubstr("not recording"));
+
+  EXPECT_EQ(run(recording({"--force", "./no-such-program"})).exit_code, 127);
+  EXPECT_EQ(read_small_file(file), "precious");
+  record({"--force", "true"});
+  EXPECT_EQ(meta("command"), "true");
+  EXPECT_EQ(files(), Words{"out.kscope"});
+}
+
+TEST_F(Program, OneThatCannotStartLeavesNoFile) {
+  EXPECT_EQ(run(kernscope({"no-such-program"})).exit_code, 127);
+  EXPECT_EQ(run(kernscope({folder.write("data", "")})).exit_code, 126);
+  EXPECT_EQ(files(), Words{"data"});
+}
+
+TEST_F(Program, GivesTheFileItsNameAndLaterRunsANumber) {
+  folder.write("job.sh", "");
+  for (int round = 0; round < 2; ++round) run(kernscope({"sh", "job.sh"}));
+  environment.emplace_back("JOB=a?#b");
+  run(kernscope({"-o", "%q{JOB}-100%%.kscope", "true"}));
+  EXPECT_EQ(files(), (Words{"a?#b-100%.kscope", "job-2.kscope", "job.kscope", "job.sh"}));
+}
+
+TEST_F(Program, ItsSecretsStayOutOfTheFile) {
+  environment.emplace_back("API_TOKEN=in-environment");
+  record({"true", "--api-key", "in-argument"});
+  EXPECT_THAT(read_small_file(file), Not(HasSubstr("in-environment")));
+  EXPECT_THAT(read_small_file(file), Not(HasSubstr("in-argument")));
+}
+
+TEST_F(Program, IsRecordedFromAFolderWithASpace) {
+  const std::string copy = folder.file("my tools");
+  for (const std::string part : {"bin", "lib"}) {
+    fs::create_directories(copy + "/" + part);
+    fs::copy(built_file(part), copy + "/" + part);
+  }
+  // A bundle's command finds its own libraries there.
+  if (exists(built_file("runtime"))) fs::create_symlink(built_file("runtime"), copy + "/runtime");
+  const Outcome outcome =
+      run(plain({copy + "/bin/kernscope", "-q", "-o", file, program("workload"), "children"}));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("ld.so")));
+  EXPECT_EQ(kernel_counts(), "0|4; 1|1; 2|2; 3|3; 5|5; 6|6");
+}
+
+TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
+  const std::string library = built_file("lib/libkernscope_trace.so");
+  const Outcome symbols = run(plain({"env", "LC_ALL=C", "nm", "-D", "--defined-only", "-j", library}));
+  if (symbols.exit_code != 0) GTEST_SKIP() << "needs nm";
+  EXPECT_EQ(symbols.out,
+            "InitializeInjection\nInitializeInjectionNvtx2\n_Exit\n_exit\nexecv\nexecve\nexecvp\n"
+            "execvpe\n");
+  EXPECT_THAT(run(plain({"nm", "-D", "-u", library})).out, Not(HasSubstr(" _Z")));
+}
+
+}  // namespace
+}  // namespace kernscope::testing

@@ -1,0 +1,1 @@
+kernscope_tests(record_test kernscope_record)

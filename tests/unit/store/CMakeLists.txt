@@ -1,0 +1,1 @@
+kernscope_tests(store_test kernscope_store)
