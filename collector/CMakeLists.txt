@@ -8,5 +8,7 @@ find_package(tsl-robin-map REQUIRED)
 # The CMake packages of these two header-only libraries differ between distributions.
 find_path(RAPIDJSON_INCLUDE rapidjson/writer.h REQUIRED)
 find_path(UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+find_path(IBERTY_INCLUDE libiberty/demangle.h REQUIRED)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
 
 kernscope_add_subfolders()

@@ -59,8 +59,11 @@ class Parser {
     } catch (const CLI::CallForVersion& version) {
       return {.text = version.what() + std::string("\n")};
     } catch (const CLI::ParseError& error) {
+      if (first == "collect") misuse("not recording: KERNSCOPE_OPTIONS: {}", error.what());
       misuse("{} (see kernscope {}--help)", error.what(), recording ? "" : first + ' ');
     }
+    arguments_.record.output = arguments_.output;
+    arguments_.record.overwrite = arguments_.overwrite();
     if (recording) take_program(named);
     if (arguments_.command == Command::export_file && arguments_.operands.size() > 1) {
       misuse("export takes one file; merge several with `kernscope import` first");
@@ -88,6 +91,7 @@ class Parser {
       describe(Command::doctor, help::doctor, "");
       add_tracing_options();
     } else if (word == "collect") {
+      describe_recording_options();
       arguments_.command = Command::collect;
       app_.add_option("PID", arguments_.pid)->required();
     } else if (word == "probe") {
@@ -108,18 +112,22 @@ class Parser {
     describe(Command::record, help::record, help::record_examples);
     app_.prefix_command();
     app_.set_version_flag("--version", "kernscope " KERNSCOPE_VERSION, "Print the version");
+    describe_recording_options();
+    app_.option_defaults()->group("Report");
+    app_.add_flag("-q,--quiet", arguments_.quiet, "Print no report");
+    add_report_options();
+  }
+
+  void describe_recording_options() {
     add_output(
         "The recording; %p is the pid, %h the host and\n%q{VAR} a variable (default: "
         "PROGRAM.kscope)");
-    app_.add_flag("-q,--quiet", arguments_.quiet, "Print no report");
     app_.option_defaults()->group("When to capture");
     add_capture_options();
     app_.option_defaults()->group("What to capture");
     add_tracing_options();
     app_.add_flag("--managed-memory", arguments_.record.managed_memory,
                   "Also migrations and page faults");
-    app_.option_defaults()->group("Report");
-    add_report_options();
   }
 
   CLI::Option* add_files() { return app_.add_option("FILE", arguments_.operands)->required(); }
@@ -256,6 +264,16 @@ class Parser {
   Arguments arguments_;
 };
 
+// Under bare LD_PRELOAD there is no command line, so the options come from the environment.
+void add_preload_options(Words& words) {
+  if (const char* options = std::getenv("KERNSCOPE_OPTIONS")) {
+    for (std::string& word : CLI::detail::split_up(options)) words.push_back(std::move(word));
+  }
+  if (const char* output = std::getenv("KERNSCOPE_OUTPUT"); output != nullptr && *output != '\0') {
+    words.push_back(std::string("--output=") + output);
+  }
+}
+
 }  // namespace
 
 Arguments parse_arguments(std::vector<std::string> words) {
@@ -264,6 +282,7 @@ Arguments parse_arguments(std::vector<std::string> words) {
     words = words.size() > 1 && is_among(commands, words[1]) ? Words{words[1], "--help"}
                                                              : Words{"--help"};
   }
+  if (words.front() == "collect") add_preload_options(words);
   return Parser().parse(std::move(words));
 }
 

@@ -51,11 +51,8 @@ void tell_outcome(const record::Outcome& outcome, const Arguments& arguments) {
 
 int run_record(const Arguments& arguments) {
   check_log_file(arguments);
-  record::Options options = arguments.record;
-  options.output = arguments.output;
-  options.overwrite = arguments.overwrite();
   try {
-    const record::Outcome outcome = record::run(arguments.operands, options, say);
+    const record::Outcome outcome = record::run(arguments.operands, arguments.record, say);
     tell_outcome(outcome, arguments);
     record::exit_like(outcome);
   } catch (const record::StartError& error) {

@@ -1,5 +1,7 @@
 #include "model/names.hpp"
 
+#include <fmt/core.h>
+
 namespace kernscope::model {
 
 std::string_view name_of(Direction direction) {
@@ -74,6 +76,16 @@ std::string_view overhead_name_from_cupti(std::int64_t overhead_kind) {
     case 8 << 16: return "profiler managed-memory set-up";
     default: return "other overhead";
   }
+}
+
+std::string uuid_text(std::string_view bytes) {
+  std::string text;
+  if (bytes.size() != 16 || bytes.find_first_not_of('\0') == std::string_view::npos) return text;
+  for (std::size_t index = 0; index < bytes.size(); ++index) {
+    if (index == 4 || index == 6 || index == 8 || index == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(bytes[index]));
+  }
+  return text;
 }
 
 }  // namespace kernscope::model

@@ -1,6 +1,7 @@
 // The words for the model's enums, and their counterparts among CUPTI's numbers.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "model/event.hpp"
@@ -20,5 +21,8 @@ Memory memory_from_cupti(std::int64_t memory_kind);
 
 /// The name of an overhead event, for one of CUPTI's overhead kinds.
 std::string_view overhead_name_from_cupti(std::int64_t overhead_kind);
+
+/// A GPU's 16 bytes as nvidia-smi writes them, less the "GPU-"; empty if they are all 0.
+std::string uuid_text(std::string_view bytes);
 
 }  // namespace kernscope::model

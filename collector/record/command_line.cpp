@@ -46,6 +46,10 @@ class Masker {
  public:
   std::string argument(std::string_view text) {
     if (std::exchange(secret_follows_, false) && !text.starts_with('-')) return std::string(mask);
+    if (const std::size_t equals = text.find('=');
+        equals != npos && text.starts_with('-') && names_secret(text.substr(0, equals))) {
+      return std::string(text.substr(0, equals + 1)).append(mask);
+    }
     std::string shown;
     for (std::size_t start = 0; start < text.size();) {
       const std::size_t end = std::min(text.find_first_of(" \t\n\"'(),;&?{}", start), text.size());
@@ -58,7 +62,11 @@ class Masker {
 
  private:
   std::string word(std::string_view text) {
-    if (text == "=" || text == ":") return std::string(text);
+    const bool after_secret_name = std::exchange(last_named_secret_, names_secret(text));
+    if (text == "=" || text == ":") {
+      secret_follows_ = after_secret_name;
+      return std::string(text);
+    }
     if (std::exchange(secret_follows_, false) && !text.starts_with('-') && text != "Bearer") {
       return std::string(mask);
     }
@@ -74,11 +82,11 @@ class Masker {
     }
     const bool is_name =
         text.starts_with('-') || text.ends_with('=') || text.ends_with(':') || text == "Bearer";
-    secret_follows_ = is_name && names_secret(text);
+    secret_follows_ = is_name && last_named_secret_;
     return std::string(looks_like_token(text) ? mask : text);
   }
 
-  bool secret_follows_ = false;
+  bool secret_follows_ = false, last_named_secret_ = false;
 };
 
 std::string quoted(const std::string& text) {

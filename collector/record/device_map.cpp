@@ -1,33 +1,17 @@
 #include "record/device_map.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
+#include "model/names.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::record {
-namespace {
-
-// As nvidia-smi writes it, less the "GPU-".
-std::string uuid_text(std::span<const std::uint8_t, 16> uuid) {
-  if (std::count(uuid.begin(), uuid.end(), 0) == 16) return "";
-  std::string text;
-  for (std::size_t index = 0; index < uuid.size(); ++index) {
-    if (index >= 4 && index <= 10 && index % 2 == 0) text += '-';
-    text += fmt::format("{:02x}", uuid[index]);
-  }
-  return text;
-}
-
-}  // namespace
 
 void DeviceMap::add(const spool::Device& device, const std::string& name) {
   if (knows(device.ordinal)) return;
-  set_device(device.ordinal, {device.ordinal, name, uuid_text(device.uuid), device.multiprocessors,
-                              device.compute_major, device.compute_minor, device.memory_bytes,
-                              device.memory_bandwidth, device.max_threads, device.max_blocks,
-                              device.registers, device.shared_bytes});
+  set_device(device.ordinal,
+             {device.ordinal, name, model::uuid_text({device.uuid, sizeof device.uuid}),
+              device.multiprocessors, device.compute_major, device.compute_minor,
+              device.memory_bytes, device.memory_bandwidth, device.max_threads, device.max_blocks,
+              device.registers, device.shared_bytes});
 }
 
 void DeviceMap::add(const spool::Context& context) {

@@ -89,6 +89,7 @@ void ProcessReader::decode_piece(const Piece& piece) {
   WriterState& writer = writers_[piece.writer];
   writer.thread.id = piece.thread;
   const bool whole = for_each_record(piece.records, [&](const RawRecord& record) {
+    if (destination_.is_full()) return;
     if (record.head.type == Type::text) {
       writer.slots.fill(record);
     } else if (record.head.type < Type::call) {

@@ -61,7 +61,7 @@ Outcome run(const std::vector<std::string>& command, const Options& options, con
 
 /// The collector for a program under bare LD_PRELOAD, which libtrace starts as
 /// `kernscope collect PID`. Returns the exit code.
-int collect_preloaded(std::int64_t pid, const Options& options = {});
+int collect_preloaded(std::int64_t pid, const Options& options);
 
 struct Check {
   enum class Verdict { fine, warning, failure };

@@ -80,7 +80,8 @@ void check_blocks(const model::Catalog& catalog, const std::vector<model::Block>
   check(-limit < run.start && run.start <= run.end && run.end < limit);
   std::int64_t next_row = 1;
   for (const model::Block& block : blocks) {
-    check(block.first_row == next_row && run.start <= block.first_start && block.last_end <= run.end);
+    check(block.first_row == next_row && run.start <= block.first_start &&
+          block.last_end <= run.end);
     check(block.track < catalog.tracks.size() && block.count > 0 &&
           block.count <= static_cast<std::int64_t>(model::max_block_events));
     next_row += block.count;
@@ -132,8 +133,8 @@ class EventTable : public model::BlockSource {
     check(std::ssize(events) == block.count && events.front().start == block.first_start &&
           std::is_sorted(events.begin(), events.end(), model::earlier));
     for (const model::Event& event : events) {
-      check(event.label < label_lanes_.size() && event.start <= event.end && event.end <= block.last_end &&
-            label_lanes_[event.label] == track_lanes_[block.track]);
+      check(event.label < label_lanes_.size() && event.start <= event.end &&
+            event.end <= block.last_end && label_lanes_[event.label] == track_lanes_[block.track]);
     }
   }
 

@@ -1,12 +1,13 @@
 #include "support/text.hpp"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 #include <utf8.h>
 
-#include <cstdlib>
+// Otherwise libiberty declares basename in a way that clashes with glibc.
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
 #include <iterator>
-#include <memory>
 
 namespace kernscope {
 namespace {
@@ -49,11 +50,17 @@ std::string printable(std::string_view text) {
 }
 
 std::string demangled(const std::string& symbol) {
-  // Without this check a kernel called `f` would be read as the type `float`.
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : symbol;
+  // libstdc++ has the same demangler, but stops at 1,024 characters, which CUTLASS and Thrust
+  // exceed. It takes 64 bytes of stack for each, so there still has to be a limit.
+  constexpr std::size_t max_symbol_bytes = 16 * 1024;
+  std::string name;
+  const auto append = [](const char* piece, std::size_t size, void* text) {
+    static_cast<std::string*>(text)->append(piece, size);
+  };
+  const bool done = symbol.size() <= max_symbol_bytes &&
+                    cplus_demangle_v3_callback(symbol.c_str(), DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT,
+                                               append, &name) != 0;
+  return done ? name : symbol;
 }
 
 }  // namespace kernscope

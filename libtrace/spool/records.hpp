@@ -133,7 +133,7 @@ struct CaptureSwitch {
 
 struct Device {
   Head head;
-  std::uint8_t uuid[16];
+  char uuid[16];
   std::int64_t memory_bytes, memory_bandwidth;
   std::int32_t ordinal, multiprocessors, compute_major, compute_minor;
   std::int32_t max_threads, max_blocks, registers, shared_bytes;  // For each multiprocessor.

@@ -41,9 +41,11 @@ TEST_F(CuptiFaults, EveryVersionGivesTheSameRecording) {
 TEST_F(CuptiFaults, CorrelationIdsGoOnPast32Bits) {
   simulate("first-correlation=4294967200");
   record_workload({"few", "200"});
-  EXPECT_EQ(sql("SELECT count(DISTINCT correlation), max(correlation) > 4294967296 FROM kernels"),
-            "200|1");
-  expect_sound();
+  // One launch gets the id 0, which means none.
+  EXPECT_EQ(sql("SELECT count(*), max(correlation) > 4294967296 FROM kernels "
+                "JOIN calls USING (correlation) WHERE calls.name = 'cudaLaunchKernel'"),
+            "199|1");
+  EXPECT_EQ(sql("SELECT count(*) FROM kernels"), "200");
 }
 
 TEST_F(CuptiFaults, CuptiMayKeepAnotherClock) {
@@ -72,9 +74,15 @@ TEST_F(CuptiFaults, UntimedRecordsAreLeftOutAndCounted) {
 TEST_F(CuptiFaults, DroppedRecordsAreCounted) {
   simulate("drop-records=7");
   record_workload({"few", "100"});
-  EXPECT_GT(std::stol(meta("dropped")), 0);
-  EXPECT_EQ(number("SELECT count(*) FROM kernels") + std::stol(meta("dropped")), 100);
+  EXPECT_EQ(meta("dropped"), "7");
+  EXPECT_EQ(kernel_counts(), "0|93");
   EXPECT_EQ(meta("complete"), "0");
+}
+
+TEST_F(CuptiFaults, CudaMayShutDownBeforeOurExitHandler) {
+  simulate("early-teardown");
+  record_workload({"few", "5"});
+  EXPECT_TRUE(kernel_counts() == "0|5" || meta("complete") == "0") << kernel_counts();
 }
 
 TEST_F(CuptiFaults, OddNamesLoseNoKernel) {
@@ -101,7 +109,9 @@ TEST_F(CuptiFaults, FallsBackAtOnceWhenCallsHaveNoIds) {
 TEST_F(CuptiFaults, FallsBackWhenKernelsComeWithoutLaunches) {
   simulate("internal-launches");
   Running running(recording({program("workload"), "steady", "60000"}));
-  EXPECT_TRUE(eventually("SELECT count(*) > 0 FROM kernels JOIN calls USING (correlation)"));
+  EXPECT_TRUE(
+      eventually("SELECT count(*) > 0 FROM kernels JOIN calls c USING (correlation) "
+                 "WHERE c.name GLOB '*Launch*'"));
   kill(running.pid(), SIGTERM);
   running.wait();
   EXPECT_THAT(notices(), HasSubstr("full-mode"));

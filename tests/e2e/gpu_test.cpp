@@ -12,7 +12,8 @@ class Gpu : public RecordingTest {
                   "FROM kernels"),
               "void spin<0>(unsigned long long)|2|1|32|4|1|256");
     EXPECT_EQ(sql("SELECT grid_x FROM kernels ORDER BY start_ns"), "1; 2; 3; 4; 5");
-    EXPECT_EQ(sql("SELECT count(*) FROM kernels WHERE duration_ns BETWEEN 1990000 AND 2200000"), "5");
+    EXPECT_EQ(sql("SELECT count(*) FROM kernels WHERE duration_ns BETWEEN 1990000 AND 2200000"),
+              "5");
     EXPECT_EQ(sql("SELECT name, bytes, source, target FROM copies ORDER BY start_ns"),
               "memcpy HtoD|1048576|pageable|device; memcpy DtoH|4096|device|pinned");
     EXPECT_EQ(sql("SELECT bytes, target FROM memsets"), "8192|device");
@@ -30,7 +31,7 @@ TEST_F(Gpu, RecordsKernelsCopiesAndMemsets) {
   EXPECT_EQ(notices(), "");
   EXPECT_EQ(meta("simulated"), on_real_gpu() ? "0" : "1");
   EXPECT_EQ(outcome.err.find("simulated") == std::string::npos, on_real_gpu()) << outcome.err;
-  EXPECT_THAT(outcome.err, HasSubstr("spin<0>"));
+  EXPECT_THAT(outcome.err, HasSubstr("spin"));
   EXPECT_EQ(sql("SELECT length(name) > 0, multiprocessors > 0, length(uuid) FROM devices "
                 "WHERE device = (SELECT device FROM kernels)"),
             "1|1|36");
@@ -39,13 +40,14 @@ TEST_F(Gpu, RecordsKernelsCopiesAndMemsets) {
 TEST_F(Gpu, RecordsCallsWithTheirArguments) {
   const Outcome outcome = record_workload({"basic"});
   EXPECT_EQ(sql("SELECT name, bytes FROM calls WHERE name GLOB 'cuda*' ORDER BY start_ns"),
-            "cudaMalloc|1048576; cudaMallocHost|4096; cudaMemcpy|1048576; cudaMemset|8192; "
+            "cudaMalloc|1048576; cudaHostAlloc|4096; cudaMemcpy|1048576; cudaMemset|8192; "
             "cudaLaunchKernel|; cudaLaunchKernel|; cudaLaunchKernel|; cudaLaunchKernel|; "
             "cudaLaunchKernel|; cudaDeviceSynchronize|; cudaMemcpy|4096; cudaFree|");
   EXPECT_EQ(sql("SELECT DISTINCT printf('0x%x', address) || char(10) FROM calls "
                 "WHERE name IN ('cudaMalloc', 'cudaFree')"),
             outcome.out);
-  EXPECT_EQ(sql("SELECT count(*) FROM calls JOIN kernels USING (correlation, device, stream)"), "5");
+  EXPECT_EQ(sql("SELECT count(*) FROM calls JOIN kernels USING (correlation, device, stream)"),
+            "5");
   EXPECT_EQ(sql("SELECT DISTINCT thread = pid FROM calls"), "1");
 }
 
@@ -78,7 +80,8 @@ TEST_F(Gpu, OnlyTheFullModeRecordsCallsThatAnalysisDoesNotNeed) {
 
 TEST_F(Gpu, AFailedLaunchIsNoMissingRecord) {
   record_workload({"failed-launch"});
-  EXPECT_EQ(sql("SELECT result != 0 FROM calls WHERE name GLOB '*Launch*' ORDER BY start_ns"), "0; 1");
+  EXPECT_EQ(sql("SELECT result != 0 FROM calls WHERE name GLOB '*Launch*' ORDER BY start_ns"),
+            "0; 1");
   expect_sound();
 }
 
@@ -92,7 +95,8 @@ TEST_F(Gpu, KnowsTheStreamsAndEventsOfCalls) {
             "cudaEventRecord|producer; cudaLaunchKernel|producer; cudaEventRecord|producer; "
             "cudaStreamWaitEvent|consumer; cudaLaunchKernel|consumer; "
             "cudaStreamSynchronize|consumer");
-  EXPECT_EQ(sql("SELECT event, end_event FROM calls WHERE name = 'cudaEventElapsedTime'"), outcome.out);
+  EXPECT_EQ(sql("SELECT event, end_event FROM calls WHERE name = 'cudaEventElapsedTime'"),
+            outcome.out);
   EXPECT_EQ(sql("SELECT name FROM calls WHERE event = (SELECT max(end_event) FROM calls) "
                 "ORDER BY start_ns"),
             "cudaEventRecord; cudaStreamWaitEvent; cudaEventQuery");

@@ -36,10 +36,11 @@ TEST_F(Nvtx, EachDomainHasItsOwnStack) {
 
 TEST_F(Nvtx, RangesCrossThreadsAndOpenOnesAreKept) {
   record_nvtx({"across-threads"});
-  EXPECT_EQ(sql("SELECT r.name, t.name, nested, finished FROM ranges r JOIN threads t USING (thread) "
-                "ORDER BY start_ns"),
-            "forwards|main|0|1; backwards|helper|0|1; left by its thread|helper|1|0; "
-            "never ended|main|0|0");
+  EXPECT_EQ(
+      sql("SELECT r.name, t.name, nested, finished FROM ranges r JOIN threads t USING (thread) "
+          "ORDER BY start_ns"),
+      "forwards|main|0|1; backwards|helper|0|1; left by its thread|helper|1|0; "
+      "never ended|main|0|0");
 }
 
 TEST_F(Nvtx, TimesAgreeWithTheProgramsOwnClock) {
@@ -63,7 +64,8 @@ TEST_F(Nvtx, AForkedChildRecordsItsOwnRangesOnly) {
 
 TEST_F(Nvtx, LosesNothingFromBusyThreads) {
   record_nvtx({"many", "100000", "4"});
-  EXPECT_EQ(sql("SELECT count(*), count(DISTINCT thread), min(finished) FROM ranges"), "400000|4|1");
+  EXPECT_EQ(sql("SELECT count(*), count(DISTINCT thread), min(finished) FROM ranges"),
+            "400000|4|1");
 }
 
 TEST_F(Nvtx, LosesNothingFromShortLivedThreads) {
@@ -92,7 +94,8 @@ TEST_F(Nvtx, SurvivesClosedDescriptorsAndAClearedEnvironment) {
 TEST_F(Nvtx, AFullSpoolDropsRecordsAndCountsThem) {
   // The spool may grow to 2 MB, or 128,000 marks, and the collector is held up.
   record({"bash", "-c",
-          "kill -STOP $PPID; (ulimit -f 2200; exec \"$0\" closes-descriptors 300000); kill -CONT $PPID",
+          "kill -STOP $PPID; (ulimit -f 2200; exec \"$0\" closes-descriptors 300000); kill -CONT "
+          "$PPID",
           program("nvtx")});
   EXPECT_GT(std::stol(meta("dropped")), 150000);
   EXPECT_EQ(number("SELECT count(*) FROM marks") + std::stol(meta("dropped")), 300001);

@@ -37,8 +37,8 @@ TEST_F(Program, KeepsItsInputOutputArgumentsAndExitCode) {
 }
 
 TEST_F(Program, InheritsTheSameSignalStateAndDescriptors) {
-  for (const Words& look : {Words{"grep", "-E", "Sig(Blk|Ign)", "/proc/self/status"},
-                            Words{"ls", "/proc/self/fd"}}) {
+  for (const Words& look :
+       {Words{"grep", "-E", "Sig(Blk|Ign)", "/proc/self/status"}, Words{"ls", "/proc/self/fd"}}) {
     const std::string bare = run(plain(look)).out;
     for (const Command& command : {recording(look), preloaded(look)}) {
       fs::remove(file);
@@ -117,8 +117,9 @@ TEST_F(Program, RunsOnIfTheCollectorIsKilledAndTheFileOpens) {
 
 TEST_F(Program, RunsOnIfTheFileCannotGrow) {
   const Outcome outcome =
-      run(plain({"bash", "-c", "ulimit -S -f 300; exec \"$@\"", "bash", built_file("bin/kernscope"), "-o",
-                 file, "bash", "-c", "ulimit -f hard; \"$0\" many 300000; sleep 1; exit 9", program("nvtx")}));
+      run(plain({"bash", "-c", "ulimit -S -f 300; exec \"$@\"", "bash", built_file("bin/kernscope"),
+                 "-o", file, "bash", "-c", "ulimit -f hard; \"$0\" many 300000; sleep 1; exit 9",
+                 program("nvtx")}));
   EXPECT_EQ(outcome.exit_code, 9);
   EXPECT_THAT(outcome.err, HasSubstr("stopped"));
   EXPECT_EQ(meta("complete"), "0");
@@ -179,7 +180,8 @@ TEST_F(Program, IsRecordedFromAFolderWithASpace) {
 
 TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
   const std::string library = built_file("lib/libkernscope_trace.so");
-  const Outcome symbols = run(plain({"env", "LC_ALL=C", "nm", "-D", "--defined-only", "-j", library}));
+  const Outcome symbols =
+      run(plain({"env", "LC_ALL=C", "nm", "-D", "--defined-only", "-j", library}));
   if (symbols.exit_code != 0) GTEST_SKIP() << "needs nm";
   EXPECT_EQ(symbols.out,
             "InitializeInjection\nInitializeInjectionNvtx2\n_Exit\n_exit\nexecv\nexecve\nexecvp\n"

@@ -52,9 +52,8 @@ Command RecordingTest::recording(const Words& arguments) const {
 
 Command RecordingTest::preloaded(const Words& arguments) const {
   Command command = plain(arguments);
-  command.environment =
-      environment +
-      Words{"LD_PRELOAD=" + built_file("lib/libkernscope_trace.so"), "KERNSCOPE_OUTPUT=" + file};
+  command.environment = environment + Words{"LD_PRELOAD=" + built_file("lib/libkernscope_trace.so"),
+                                            "KERNSCOPE_OUTPUT=" + file};
   return command;
 }
 

@@ -43,7 +43,8 @@ TEST_F(Windows, FollowARangeOfEitherKind) {
 }
 
 TEST_F(Windows, SayWhenTheyNeverOpened) {
-  EXPECT_THAT(record_workload({"windows"}, {"--capture-range", "stepp"}).err, HasSubstr("\"stepp\""));
+  EXPECT_THAT(record_workload({"windows"}, {"--capture-range", "stepp"}).err,
+              HasSubstr("\"stepp\""));
   EXPECT_EQ(kernel_counts(), "");
   EXPECT_EQ(notices(), "capture-never-on");
 }

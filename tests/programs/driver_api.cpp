@@ -1,4 +1,5 @@
-// Uses the driver API alone, and loads the driver by hand, as Triton, CUDA.jl and a static cudart do.
+// Uses the driver API alone, and loads the driver by hand, as Triton, CUDA.jl and a static cudart
+// do.
 
 #include <cuda.h>
 #include <dlfcn.h>

@@ -3,12 +3,12 @@
 #include <cstdio>
 #include <cstdlib>
 
-#define CHECK(call)                                                                         \
-  do {                                                                                      \
-    if (const cudaError_t error = (call); error != cudaSuccess) {                           \
-      std::fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, cudaGetErrorString(error));   \
-      std::exit(2);                                                                         \
-    }                                                                                       \
+#define CHECK(call)                                                                       \
+  do {                                                                                    \
+    if (const cudaError_t error = (call); error != cudaSuccess) {                         \
+      std::fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, cudaGetErrorString(error)); \
+      std::exit(2);                                                                       \
+    }                                                                                     \
   } while (false)
 
 constexpr unsigned long long us = 1000, ms = 1000 * us;

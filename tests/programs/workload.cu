@@ -32,7 +32,7 @@ void basic() {
   std::vector<char> pageable(1 << 20);
   char *device = nullptr, *pinned = nullptr;
   CHECK(cudaMalloc(&device, 1 << 20));
-  CHECK(cudaMallocHost(&pinned, 4096));
+  CHECK(cudaHostAlloc(&pinned, 4096, cudaHostAllocDefault));
   CHECK(cudaMemcpy(device, pageable.data(), 1 << 20, cudaMemcpyHostToDevice));
   CHECK(cudaMemset(device, 0, 8192));
   nvtxRangePushA("compute");

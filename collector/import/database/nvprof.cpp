@@ -33,16 +33,6 @@ std::array<std::uint32_t, 3> object_ids(const Column& blob) {
   return ids;
 }
 
-std::string uuid_text(std::string_view bytes) {
-  std::string text;
-  if (bytes.size() != 16 || bytes.find_first_not_of('\0') == std::string_view::npos) return text;
-  for (std::size_t index = 0; index < bytes.size(); ++index) {
-    if (index == 4 || index == 6 || index == 8 || index == 10) text += '-';
-    text += fmt::format("{:02x}", static_cast<unsigned char>(bytes[index]));
-  }
-  return text;
-}
-
 model::Direction migration_of(std::int64_t counter_kind) {
   switch (counter_kind) {
     case to_device: return model::Direction::migration_to_device;
@@ -104,7 +94,7 @@ class NvprofReader : CuptiReader {
     while (rows.next()) {
       model::Device gpu = properties.device();
       gpu.name = text(name.integer());
-      gpu.uuid = uuid_text(uuid.text());
+      gpu.uuid = model::uuid_text(uuid.text());
       gpus_.describe(id.integer(), gpu);
     }
   }

@@ -27,17 +27,19 @@ std::vector<Event> all_events(const model::Recording& recording) {
 }
 
 // Events with distinct starts on many tracks, in no order. It returns them in time order.
-std::vector<Event> add_random_events(model::Builder& builder, unsigned seed, int count, int tracks) {
+std::vector<Event> add_random_events(model::Builder& builder, unsigned seed, int count,
+                                     int tracks) {
   std::mt19937_64 random(seed);
   const model::ProcessId process = builder.add_process({7, "app"});
-  const model::LabelId label = builder.label({.kind = Kind::call, .name = builder.string("cudaFree")});
+  const model::LabelId label =
+      builder.label({.kind = Kind::call, .name = builder.string("cudaFree")});
   std::vector<Event> events;
   for (model::Ns start = 1'700'000'000'000'000'000; std::ssize(events) < count;) {
     start += 1 + static_cast<model::Ns>(random() % 5000);
     const auto any = [&] { return random() % 4 == 0 ? 0 : static_cast<std::int64_t>(random()); };
     const auto thread = static_cast<std::int64_t>(random() % tracks);
-    events.push_back({start, start + static_cast<model::Ns>(random() % 1'000'000), any(), any(), any(),
-                      label, builder.track({Lane::calls, process, thread})});
+    events.push_back({start, start + static_cast<model::Ns>(random() % 1'000'000), any(), any(),
+                      any(), label, builder.track({Lane::calls, process, thread})});
   }
   std::vector<Event> shuffled = events;
   std::shuffle(shuffled.begin(), shuffled.end(), random);
@@ -78,8 +80,9 @@ TEST_F(Store, GivesBackEveryEventInTimeOrder) {
 TEST(Scratch, GivesBackEveryEventInTimeOrder) {
   for (const int tracks : {1, 7, 500}) {
     std::vector<Event> events;
-    const model::Recording recording = model::scratch_recording(
-        [&](model::Builder& builder) { events = add_random_events(builder, tracks, 20000, tracks); });
+    const model::Recording recording = model::scratch_recording([&](model::Builder& builder) {
+      events = add_random_events(builder, tracks, 20000, tracks);
+    });
     EXPECT_TRUE(all_events(recording) == events) << tracks;
   }
 }
@@ -88,13 +91,31 @@ TEST_F(Store, KeepsTheWholeCatalogAndItsLaterChanges) {
   model::Catalog& catalog = builder.catalog();
   catalog.run = {"kernscope", "./app", "node", "exit code 0", 1, 2, 3, 4, true, true, 5, 6};
   builder.add_process({7, "app", 3, "13.0.1", "lean"});
-  builder.add_device({2, "GPU", "uuid", 132, 9, 0, 80LL << 30, 3'000'000'000'000, 2048, 32, 65536, 1});
+  builder.add_device(
+      {2, "GPU", "uuid", 132, 9, 0, 80LL << 30, 3'000'000'000'000, 2048, 32, 65536, 1});
   builder.name_thread(0, 11, "first name");
   builder.context(0, 1) = {0, 1, 0, 7};
   builder.stream(0, 1, 13) = {0, 1, 13, model::StreamKind::non_blocking, -1, "copy"};
-  builder.label({Kind::kernel, builder.string("k"), 1, 2, 3, 4, 5, 6, 7, 8, 9,
-                 model::Direction::peer_to_peer, model::Memory::pinned, model::Memory::array, 0, 0,
-                 10, 11, 12, 1});
+  builder.label({Kind::kernel,
+                 builder.string("k"),
+                 1,
+                 2,
+                 3,
+                 4,
+                 5,
+                 6,
+                 7,
+                 8,
+                 9,
+                 model::Direction::peer_to_peer,
+                 model::Memory::pinned,
+                 model::Memory::array,
+                 0,
+                 0,
+                 10,
+                 11,
+                 12,
+                 1});
   catalog.windows = {{1, 2}, {3, 4}};
   commit();
   builder.name_thread(0, 11, "second name");
@@ -110,13 +131,14 @@ TEST_F(Store, KeepsTheWholeCatalogAndItsLaterChanges) {
 }
 
 TEST_F(Store, NumberedNamesShareALabelAndComeBackWhole) {
-  const std::vector<std::string> names = {"step#11", "step#12", "x007", "0", "00", "v1.50",
-                                          "id 99999999999999999999", ""};
+  const std::vector<std::string> names = {
+      "step#11", "step#12", "x007", "0", "00", "v1.50", "id 99999999999999999999", ""};
   const model::TrackId track = builder.track({Lane::ranges, builder.add_process({}), 1});
   model::Ns time = 0;
   for (const std::string& name : names) {
     ++time;
-    Event event{.start = time, .end = time, .value = std::bit_cast<std::int64_t>(2.0), .track = track};
+    Event event{
+        .start = time, .end = time, .value = std::bit_cast<std::int64_t>(2.0), .track = track};
     builder.name_range(event, {.kind = Kind::range, .flags = model::flag::real_payload}, name);
     builder.add(event);
   }
@@ -156,9 +178,10 @@ TEST_F(Store, RefusesWhatItCannotReadRightly) {
   expect_refusal_after("PRAGMA application_id = 0", "not a kernscope recording");
   for (const char* damage :
        {"DELETE FROM _events WHERE rowid = 50", "UPDATE _events SET label = 9",
-        "UPDATE _events SET duration = -1", "UPDATE _blocks SET track = 9", "DELETE FROM _processes",
-        "UPDATE _labels SET name = 99", "UPDATE _labels SET kind = 1", "DELETE FROM _run",
-        "DELETE FROM _blocks WHERE id = 1", "UPDATE _blocks SET first_start = -9000000000000000000"}) {
+        "UPDATE _events SET duration = -1", "UPDATE _blocks SET track = 9",
+        "DELETE FROM _processes", "UPDATE _labels SET name = 99", "UPDATE _labels SET kind = 1",
+        "DELETE FROM _run", "DELETE FROM _blocks WHERE id = 1",
+        "UPDATE _blocks SET first_start = -9000000000000000000"}) {
     expect_refusal_after(damage, "damaged");
   }
 }
