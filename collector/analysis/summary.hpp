@@ -54,6 +54,24 @@ struct Transfers {
   std::int64_t faults = 0;
 };
 
+/// A sequence of GPU operations that repeats, give or take a little.
+struct Loop {
+  model::ProcessId process = 0;
+  std::int32_t parent = model::unknown;  // The loop that holds it, as an index into Summary::loops.
+  std::int64_t runs = 1;                 // A nested loop runs in many of its parent's iterations.
+  std::int64_t iterations = 0;           // Over all runs, as is the next.
+  Ns total = 0;                          // On the GPU's clock, from first start to last end.
+  Ns typical_iteration = 0;              // The median.
+  std::vector<std::string>
+      operations;                    // A typical iteration's, by full name; the first 64 at most.
+  std::vector<std::string> kernels;  // Each once, by full name, in order of appearance.
+  bool grids_vary = false;           // A kernel's grid changes from one iteration to the next.
+
+  // From the first operation of its first run to the last of its last.
+  Ns start = 0, end = 0;
+  std::int64_t first_correlation = 0, last_correlation = 0;
+};
+
 /// Rows are ordered by total time, longest first, and devices by number.
 struct Summary {
   bool simulated = false;
@@ -67,6 +85,7 @@ struct Summary {
   std::vector<Transfers> copies, memsets, paging;
   std::vector<CallTimes> calls;
   std::vector<RangeTimes> ranges;
+  std::vector<Loop> loops;  // By start; a loop comes before those that it holds.
 };
 
 /// Reads the recording once.

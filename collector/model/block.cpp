@@ -9,7 +9,10 @@ Block describe_block(std::span<const Event> events, std::int64_t first_row) {
   Block block{first.track, first_row, std::ssize(events), first.start, first.end, 0};
   for (const Event& event : events) {
     block.last_end = std::max(block.last_end, event.end);
-    if (block.base_correlation == 0) block.base_correlation = event.correlation;
+    if (event.correlation != 0 &&
+        (block.base_correlation == 0 || event.correlation < block.base_correlation)) {
+      block.base_correlation = event.correlation;
+    }
   }
   return block;
 }

@@ -14,7 +14,7 @@ struct Block {
   TrackId track = 0;
   std::int64_t first_row = 0, count = 0;
   Ns first_start = 0, last_end = 0;
-  std::int64_t base_correlation = 0;
+  std::int64_t base_correlation = 0;  // The lowest, other than 0.
 };
 
 /// The index entry for these events, which are sorted and not empty.

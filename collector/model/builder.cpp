@@ -75,6 +75,7 @@ struct Builder::Indexes {
   explicit Indexes(ByText by_text) : strings(0, TextHash{by_text}, TextEqual{by_text}) {}
 
   tsl::robin_set<StringId, TextHash, TextEqual, std::allocator<StringId>, true> strings;
+  tsl::robin_map<Site, SiteId, ByteHash> sites{{Site{}, 0}};
   tsl::robin_map<Label, LabelId, ByteHash> labels;
   tsl::robin_map<Track, TrackId, TrackHash> tracks;
   std::map<Key, std::uint32_t> threads, contexts, streams;
@@ -119,6 +120,10 @@ void Builder::name_range(Event& event, Label label, std::string_view name) {
   }
   label.name = string(name.substr(0, position));
   event.label = this->label(label);
+}
+
+SiteId Builder::site(const Site& site) {
+  return static_cast<SiteId>(find_or_add(indexes_->sites, site, catalog_.sites, site));
 }
 
 TrackId Builder::track(const Track& track) {

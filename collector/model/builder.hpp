@@ -14,8 +14,8 @@ class Builder {
   explicit Builder(BlockSink& sink);
   ~Builder();
 
-  /// For the run, processes, notices and the like. Strings, labels, tracks, devices, threads,
-  /// contexts and streams are added only through the functions below.
+  /// For the run, processes, notices and the like. Strings, sites, labels, tracks, devices,
+  /// threads, contexts and streams are added only through the functions below.
   Catalog& catalog() { return catalog_; }
 
   /// Invalid UTF-8 is repaired.
@@ -28,6 +28,7 @@ class Builder {
   /// so that `step#11` and `step#12` share one label, and a long run adds no names.
   void name_range(Event& event, Label label, std::string_view name);
 
+  SiteId site(const Site& site);
   TrackId track(const Track& track);
   ProcessId add_process(Process process);
 

@@ -32,6 +32,9 @@ struct Process {
   std::string cupti;     // The version of CUPTI that recorded it, and how calls were traced.
   std::string api_mode;  // Both are empty for an import.
 
+  // What recording adds to a thread for each call and each range, as calibrated; 0 if unknown.
+  Ns call_cost = 0, range_cost = 0;
+
   bool operator==(const Process&) const = default;
 };
 
@@ -104,6 +107,7 @@ struct Notice {
 struct Catalog {
   Run run;
   std::vector<std::string> strings{""};  // Valid UTF-8, but any character may occur.
+  std::vector<Site> sites{Site{}};
   std::vector<Label> labels;
   std::vector<Track> tracks;
   std::vector<Process> processes;

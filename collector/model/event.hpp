@@ -8,9 +8,10 @@ namespace kernscope::model {
 
 using Ns = std::int64_t;
 
-// Indexes into the vectors of a Catalog. String 0 is the empty string.
+// Indexes into the vectors of a Catalog. String 0 is empty, and site 0 is unknown.
 using StringId = std::uint32_t;
 using LabelId = std::uint32_t;
+using SiteId = std::uint32_t;
 using TrackId = std::uint32_t;
 using ProcessId = std::int32_t;
 using DeviceId = std::int32_t;
@@ -28,6 +29,7 @@ inline constexpr std::int32_t unknown = -1;
 // overhead      overhead    -                            -
 // call_detail   details     the event concerned          correlation of that event's record call
 // paging        paging      bytes migrated, or faults    -
+// clock_read    clocks      -                            -
 enum class Kind : std::int32_t {
   kernel = 1,
   copy = 2,
@@ -41,6 +43,7 @@ enum class Kind : std::int32_t {
   call_detail = 10,  // The stream or event of the call with this correlation, where a source
                      // reports them apart from the call.
   paging = 11,       // Managed-memory activity that the source does not count among its copies.
+  clock_read = 12,   // By the user's code. The name is the clock's, and it has no length.
 };
 
 constexpr bool runs_on_gpu(Kind kind) {
@@ -77,6 +80,16 @@ inline constexpr std::int32_t unfinished = 16;      // Still open when the recor
 inline constexpr std::int32_t captured = 32;        // A call that only added to a CUDA graph.
 }  // namespace flag
 
+/// A place in the user's own code.
+struct Site {
+  StringId file = 0;      // The source file; without line tables, the module and an offset.
+  std::int32_t line = 0;  // 0 if unknown.
+  StringId function = 0;
+  SiteId caller = 0;  // Of a clock read, if known: timers are often wrapped in small functions.
+
+  bool operator==(const Site&) const = default;
+};
+
 /// What an event is. Fields that do not apply to its kind keep their defaults.
 struct Label {
   Kind kind = Kind::kernel;
@@ -97,6 +110,7 @@ struct Label {
   std::int32_t result = 0, context = unknown, stream = unknown;
 
   StringId domain = 0;  // Ranges and marks: the NVTX domain.
+  SiteId site = 0;      // Calls and clock reads.
 
   bool operator==(const Label&) const = default;
 };
@@ -109,6 +123,7 @@ enum class Lane : std::int32_t {
   overhead = 5,
   details = 6,  // One for each process.
   paging = 7,   // Has a device, if the source names one.
+  clocks = 8,   // Has a thread.
 };
 
 constexpr Lane lane_of(Kind kind) {
@@ -121,6 +136,7 @@ constexpr Lane lane_of(Kind kind) {
     case Kind::overhead: return Lane::overhead;
     case Kind::call_detail: return Lane::details;
     case Kind::paging: return Lane::paging;
+    case Kind::clock_read: return Lane::clocks;
     default: return Lane::stream;
   }
 }

@@ -53,9 +53,15 @@ void check_references(const model::Catalog& catalog) {
   const auto check_device = [&](model::DeviceId id) {
     check(id >= model::unknown && id < std::ssize(catalog.devices));
   };
-  check(!catalog.strings.empty());
+  check(!catalog.strings.empty() && !catalog.sites.empty());
+  for (const model::Site& site : catalog.sites) {
+    check(site.file < catalog.strings.size() && site.function < catalog.strings.size());
+    // A caller is added before its callee, so a chain of callers always ends.
+    check(site.caller == 0 || site.caller < &site - catalog.sites.data());
+  }
   for (const model::Label& label : catalog.labels) {
     check(label.name < catalog.strings.size() && label.domain < catalog.strings.size());
+    check(label.site < catalog.sites.size());
     check_device(label.source_device);
     check_device(label.target_device);
   }

@@ -32,7 +32,10 @@ void fields(Row& row, Visitor&& field) {
     KERNSCOPE_FIELD(direction), KERNSCOPE_FIELD(source), KERNSCOPE_FIELD(target);
     KERNSCOPE_FIELD(source_device), KERNSCOPE_FIELD(target_device);
     KERNSCOPE_FIELD(result), KERNSCOPE_FIELD(context), KERNSCOPE_FIELD(stream);
-    KERNSCOPE_FIELD(domain);
+    KERNSCOPE_FIELD(domain), KERNSCOPE_FIELD(site);
+  } else if constexpr (std::is_same_v<Plain, model::Site>) {
+    KERNSCOPE_FIELD(file), KERNSCOPE_FIELD(line), KERNSCOPE_FIELD(function),
+        KERNSCOPE_FIELD(caller);
   } else if constexpr (std::is_same_v<Plain, model::Track>) {
     KERNSCOPE_FIELD(lane), KERNSCOPE_FIELD(process), KERNSCOPE_FIELD(thread);
     KERNSCOPE_FIELD(device), KERNSCOPE_FIELD(context), KERNSCOPE_FIELD(stream);
@@ -42,6 +45,7 @@ void fields(Row& row, Visitor&& field) {
   } else if constexpr (std::is_same_v<Plain, model::Process>) {
     KERNSCOPE_FIELD(pid), KERNSCOPE_FIELD(name), KERNSCOPE_FIELD(rank);
     KERNSCOPE_FIELD(cupti), KERNSCOPE_FIELD(api_mode);
+    KERNSCOPE_FIELD(call_cost), KERNSCOPE_FIELD(range_cost);
   } else if constexpr (std::is_same_v<Plain, model::Thread>) {
     KERNSCOPE_FIELD(process), KERNSCOPE_FIELD(thread), KERNSCOPE_FIELD(name);
   } else if constexpr (std::is_same_v<Plain, model::Device>) {
@@ -70,6 +74,7 @@ void fields(Row& row, Visitor&& field) {
 template <typename Visitor, typename... Catalogs>
 void growing_tables(Visitor&& table, Catalogs&... catalogs) {
   table("_strings", catalogs.strings...);
+  table("_sites", catalogs.sites...);
   table("_labels", catalogs.labels...);
   table("_tracks", catalogs.tracks...);
 }

@@ -150,7 +150,7 @@ struct Writer::State {
   Statement insert_one{database, insert_sql("_events", event_columns, 1)};
   std::int64_t next_row = 1;
   std::size_t block_count = 0;
-  std::size_t written_counts[3] = {};  // Of the growing tables.
+  std::size_t written_counts[4] = {};  // Of the growing tables.
   model::Catalog written;              // Of the changing tables.
 };
 
