@@ -31,5 +31,7 @@ function(kernscope_cuda_program name folder)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   # A RUNPATH, unlike an RPATH, yields to the LD_LIBRARY_PATH that selects the simulated GPU.
   target_link_options(${folder}_${name} PRIVATE LINKER:--enable-new-dtags)
+  # CMake takes this folder from nvcc's output too, but cuts it off at the first space.
+  target_link_options(${folder}_${name} PRIVATE "-L${CUDAToolkit_LIBRARY_DIR}")
   target_link_libraries(${folder}_${name} PRIVATE cuda_headers ${CMAKE_DL_LIBS})
 endfunction()

@@ -9,7 +9,8 @@ configure() {
     ! grep -qsxF "CUDAToolkit_NVCC_EXECUTABLE:FILEPATH=$cuda_root/bin/nvcc" "$cache"; then
     rm -rf "$cache" "$build_dir/CMakeFiles" "$build_dir/build.ninja"
   fi
-  if [[ -n ${KERNSCOPE_WERROR:-} ]]; then
+  if [[ -n ${KERNSCOPE_WERROR:-} ]] &&
+    ! grep -qsxF "KERNSCOPE_WERROR:BOOL=$KERNSCOPE_WERROR" "$cache"; then
     options+=("-DKERNSCOPE_WERROR=$KERNSCOPE_WERROR")
   elif [[ -f $build_dir/build.ninja ]]; then
     return
