@@ -18,20 +18,23 @@ configure() {
   cmake -S "$root" --preset default --log-level WARNING "${options[@]}" >&2 </dev/null
 }
 
-run_ninja() {
-  ninja -C "$build_dir" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" </dev/null
-}
+# Takes Ninja targets. Several ./dev may start at once, as in a pipeline, and must take turns.
+configure_and_compile() (
+  mkdir -p "$build_dir"
+  exec 9>"$build_dir/.lock"
+  flock 9
+  configure 9>&-
+  ninja -C "$build_dir" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" </dev/null 9>&-
+)
 
 # Takes Ninja targets; with none, it builds everything.
 build() {
-  configure
-  run_ninja "$@" >&2
+  configure_and_compile "$@" >&2
 }
 
 # What it takes to profile a sample on the simulated GPU. Silent if that is up to date.
 build_runnables() {
-  configure
-  run_ninja libtrace/all collector/all samples/all tests/sim/all |
+  configure_and_compile libtrace/all collector/all samples/all sim |
     sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d' >&2
 }
 
