@@ -62,10 +62,8 @@ step_triton() {
 step_static() {
   needs_real_gpu # NVIDIA's own cudart does not run on the simulated driver.
   recorded wrapped -- "$kit/smoke_static"
-  # The loader splits LD_PRELOAD at spaces, which the bundle's path may hold.
-  ln -s "$bundle" bundle
   attempt preloaded env KERNSCOPE_OUTPUT=preloaded.kscope \
-    "LD_PRELOAD=$work_dir/bundle/lib/libkernscope_trace.so" "$kit/smoke_static" &&
+    "LD_PRELOAD=$bundle/lib/libkernscope_trace.so" "$kit/smoke_static" &&
     check_recording preloaded
   keep_recording preloaded
 }

@@ -182,8 +182,7 @@ step_names() {
 
 # Who reads clocks in programs that hold no wrong timer?
 step_timers() {
-  ln -s "$kit/libclock_counter.so" .
-  local counted=(env "LD_PRELOAD=$work_dir/libclock_counter.so")
+  local counted=(env "LD_PRELOAD=$kit/libclock_counter.so")
   attempt cuda "${counted[@]}" "$kit/launch_paths"
   if [[ -z $KIT_SIMULATED ]] && has_python_modules torch; then
     attempt torch "${counted[@]}" "$python" "$kit/frameworks/torch_program.py"

@@ -41,27 +41,32 @@ describe_machine() {
   cat "$KIT_SCRATCH/cupti-copies"
 }
 
-# Where this machine's glibc is too old, the kit goes on in a copy of the bundle whose programs are
-# patched to use the glibc that it carries. No variable is set, so other programs are untouched.
+use_copy_of_bundle() {
+  cp -r "$bundle" "$KIT_SCRATCH/bundle" || die "could not copy the bundle to $KIT_SCRATCH"
+  bundle=$KIT_SCRATCH/bundle
+}
+
+# Patches the programs to use the glibc that the bundle carries. No variable is set, so other
+# programs are untouched.
 adopt_own_glibc() {
-  local copy=$KIT_SCRATCH/bundle glibc=$bundle/runtime/glibc program library loader needs=()
+  local glibc=$bundle/runtime/glibc program library loader needs=()
   loader=$(basename "$glibc"/ld-linux*)
-  cp -r "$bundle" "$copy" && cp "$glibc"/*.so.* "$copy/runtime" || return
+  cp "$glibc"/*.so.* "$bundle/runtime" || return
   # The driver needs these, and would otherwise be given the machine's old ones.
   for library in "$glibc"/lib*.so.*; do needs+=(--add-needed "${library##*/}"); done
   local patchelf=("$glibc/$loader" --library-path "$glibc:$bundle/runtime" "$glibc/patchelf")
   while IFS= read -r program; do
-    "${patchelf[@]}" --set-interpreter "$copy/runtime/$loader" "$copy/$program" &&
-      "${patchelf[@]}" "${needs[@]}" "$copy/$program" || return
+    "${patchelf[@]}" --set-interpreter "$bundle/runtime/$loader" "$bundle/$program" &&
+      "${patchelf[@]}" "${needs[@]}" "$bundle/$program" || return
   done <"$bundle/runtime/programs"
-  bundle=$copy
 }
 
 prepare_machine() {
-  local complaint
-  complaint=$("$bundle/bin/kernscope" --version 2>&1)
-  if [[ $complaint == *GLIBC_* ]]; then
+  if [[ $("$bundle/bin/kernscope" --version 2>&1) == *GLIBC_* ]]; then
+    use_copy_of_bundle
     adopt_own_glibc || die "this machine's glibc is too old, and the bundle's would not run"
+  elif [[ $bundle == *[\ :=]* ]]; then
+    use_copy_of_bundle # LD_PRELOAD and env(1) would take the path apart.
   fi
   if [[ -n $KIT_SIMULATED ]]; then echo "$bundle/sim/libcupti.so.13"; else cupti_copies; fi \
     >"$KIT_SCRATCH/cupti-copies"
