@@ -25,6 +25,7 @@ std::unique_ptr<Analysis> kernel_times(const model::Catalog& catalog);
 std::unique_ptr<Analysis> transfers(const model::Catalog& catalog);
 std::unique_ptr<Analysis> call_times(const model::Catalog& catalog);
 std::unique_ptr<Analysis> range_times(const model::Catalog& catalog);
+std::unique_ptr<Analysis> loops(const model::Catalog& catalog);
 std::unique_ptr<Analysis> completeness(const model::Catalog& catalog);
 
 }  // namespace kernscope::analysis

@@ -10,8 +10,9 @@ namespace kernscope::analysis {
 
 Summary summarize(const model::Recording& recording, const Progress& progress) {
   const model::Catalog& catalog = recording.catalog();
-  const std::array analyses{device_use(catalog), kernel_times(catalog), transfers(catalog),
-                            call_times(catalog), range_times(catalog),  completeness(catalog)};
+  const std::array analyses{device_use(catalog),  kernel_times(catalog), transfers(catalog),
+                            call_times(catalog),  range_times(catalog),  loops(catalog),
+                            completeness(catalog)};
 
   std::map<model::Kind, std::vector<Analysis*>> by_kind;
   std::vector<const std::vector<Analysis*>*> by_label;

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analysis/loops/chains.hpp"
+
+namespace kernscope::analysis::looping {
+
+/// One way to see a stretch as a loop.
+struct Reading {
+  Chain chain;
+  Run run;
+};
+
+/// Of readings that overlap, the one that a programmer would give. The runs do not overlap.
+std::vector<Run> choose(std::vector<Reading> readings);
+
+}  // namespace kernscope::analysis::looping

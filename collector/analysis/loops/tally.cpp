@@ -1,0 +1,109 @@
+#include "analysis/loops/tally.hpp"
+
+#include <numeric>
+#include <set>
+
+namespace kernscope::analysis::looping {
+namespace {
+
+constexpr std::size_t max_periods = 8192, max_variants = 256, max_kernels = 1024;
+constexpr Index max_operations = 64;
+
+Ns median_of(std::vector<Ns> times) {
+  if (times.empty()) return 0;
+  std::ranges::sort(times);
+  return std::midpoint(times[(times.size() - 1) / 2], times[times.size() / 2]);
+}
+
+}  // namespace
+
+void Tally::begin_run() {
+  ++loop_.runs;
+  in_run_ = false;
+}
+
+void Tally::add_iteration(const Sequence& sequence, Span iteration) {
+  const Ns start = sequence.details[iteration.begin].start;
+  if (std::exchange(in_run_, true)) {
+    note_period(start - iteration_start_);
+  } else {
+    run_start_ = run_end_ = start;
+  }
+  iteration_start_ = start;
+  if (loop_.iterations++ == 0) loop_.start = loop_.end = start;
+
+  Shape shape;
+  for (Index at = iteration.begin; at < iteration.end; ++at) {
+    const Detail detail = sequence.details[at];
+    const model::Label& label = sequence.catalog.labels[detail.label];
+    run_end_ = std::max(run_end_, detail.end);
+    const std::uint64_t name = mix(0, label.name);
+    shape.names += name;
+    if (label.kind == model::Kind::kernel) {
+      const auto y = static_cast<std::uint64_t>(label.grid_y);
+      const auto z = static_cast<std::uint64_t>(label.grid_z);
+      shape.grids += mix(name, detail.size + (y << 32) + (z << 48));
+    }
+    if (detail.correlation == 0) continue;
+    if (loop_.first_correlation == 0 || detail.correlation < loop_.first_correlation) {
+      loop_.first_correlation = detail.correlation;
+    }
+    loop_.last_correlation = std::max(loop_.last_correlation, detail.correlation);
+  }
+  note_shape(shape, iteration);
+}
+
+void Tally::end_run() {
+  // On several streams, a run may begin before the last one has ended.
+  accumulate(loop_.total, std::max<Ns>(0, run_end_ - std::max(run_start_, loop_.end)));
+  loop_.end = std::max(loop_.end, run_end_);
+}
+
+void Tally::note_shape(Shape shape, Span iteration) {
+  Shape& recent = shapes_[shape.names % shapes_.size()];
+  if (recent.names == shape.names) {
+    loop_.grids_vary |= recent.grids != shape.grids;
+  } else if (variants_.size() < max_variants) {
+    variants_.push_back(iteration);
+  }
+  recent = shape;
+
+  if (votes_ == 0) {
+    typical_names_ = shape.names;
+    typical_ = iteration;
+  }
+  votes_ += shape.names == typical_names_ ? 1 : -1;
+}
+
+// Reservoir sampling, as a fixed stride could keep step with a pattern in the loop.
+void Tally::note_period(Ns period) {
+  ++period_count_;
+  if (periods_.size() < max_periods) {
+    periods_.push_back(period);
+    return;
+  }
+  const auto scaled = static_cast<double>(mix(mix(0, period_count_), 0) >> 11) * 0x1p-53;
+  const auto place = static_cast<std::size_t>(scaled * static_cast<double>(period_count_));
+  if (place < max_periods) periods_[place] = period;
+}
+
+Loop Tally::loop(const Sequence& sequence) const {
+  Loop loop = loop_;
+  loop.typical_iteration = median_of(periods_);
+  const std::vector<std::string>& strings = sequence.catalog.strings;
+  for (Index at = 0; at < std::min(max_operations, typical_.size()); ++at) {
+    loop.operations.push_back(strings[sequence[typical_.begin + at]]);
+  }
+  std::set<Symbol> listed;
+  for (const Span& variant : variants_) {
+    for (Index at = variant.begin; at < variant.end && loop.kernels.size() < max_kernels; ++at) {
+      if (!listed.insert(sequence[at]).second) continue;
+      if (sequence.label(at).kind == model::Kind::kernel) {
+        loop.kernels.push_back(strings[sequence[at]]);
+      }
+    }
+  }
+  return loop;
+}
+
+}  // namespace kernscope::analysis::looping

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+
+#include "analysis/loops/run.hpp"
+#include "analysis/summary.hpp"
+
+namespace kernscope::analysis::looping {
+
+/// The figures of one loop, over all its runs.
+class Tally {
+ public:
+  void begin_run();
+  void add_iteration(const Sequence& sequence, Span iteration);
+  void end_run();
+
+  Loop loop(const Sequence& sequence) const;
+
+ private:
+  struct Shape {
+    std::uint64_t names = 0, grids = 0;  // Sums of hashes, so that order does not matter.
+  };
+
+  void note_shape(Shape shape, Span iteration);
+  void note_period(Ns period);
+
+  Loop loop_{.runs = 0};
+  Ns run_start_ = 0, run_end_ = 0, iteration_start_ = 0;
+  bool in_run_ = false;
+
+  std::vector<Ns> periods_;  // An even sample, once there are many.
+  std::uint64_t period_count_ = 0;
+
+  std::array<Shape, 32> shapes_;  // Of recent iterations.
+  std::uint64_t typical_names_ = 0;
+  Span typical_;
+  Index votes_ = 0;
+  std::vector<Span> variants_;  // Iterations that may each add a kernel.
+};
+
+}  // namespace kernscope::analysis::looping
