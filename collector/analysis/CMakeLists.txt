@@ -1,1 +1,1 @@
-kernscope_stage(analysis PUBLIC kernscope_model PRIVATE tsl::robin_map)
+kernscope_stage(analysis PUBLIC kernscope_model tsl::robin_map)

@@ -4,6 +4,7 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/label_groups.hpp"
+#include "analysis/range_names.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -70,7 +71,8 @@ class RangeAnalysis final : public Analysis {
         summary.ranges.push_back({name, domain, unfinished, timing});
       }
       if (!sum.keeps_numbers && sum.all.count > 0) {
-        summary.ranges.push_back({shared_name(*label), domain, unfinished, sum.all});
+        summary.ranges.push_back(
+            {shared_range_name(catalog_, *label), domain, unfinished, sum.all});
       }
     }
     merge_namesakes(summary.ranges);
@@ -84,19 +86,19 @@ class RangeAnalysis final : public Analysis {
     std::map<std::int64_t, Timing> by_number;
   };
 
-  std::string shared_name(const model::Label& label) const {
-    const std::string& stem = catalog_.strings[label.name];
-    if (!has(label, model::flag::numbered)) return stem;
-    const std::size_t last_letter = stem.find_last_not_of("# ");
-    if (!stem.ends_with('#') || last_letter == std::string::npos) return stem + '*';
-    return stem.substr(0, last_letter + 1);
-  }
-
   const model::Catalog& catalog_;
   LabelGroups<Sum> groups_;
 };
 
 }  // namespace
+
+std::string shared_range_name(const model::Catalog& catalog, const model::Label& label) {
+  const std::string& stem = catalog.strings[label.name];
+  if (!has(label, model::flag::numbered)) return stem;
+  const std::size_t last_letter = stem.find_last_not_of("# ");
+  if (!stem.ends_with('#') || last_letter == std::string::npos) return stem + '*';
+  return stem.substr(0, last_letter + 1);
+}
 
 std::unique_ptr<Analysis> range_times(const model::Catalog& catalog) {
   return std::make_unique<RangeAnalysis>(catalog);

@@ -5,13 +5,21 @@
 #include <set>
 
 #include "analysis/analysis.hpp"
+#include "analysis/explain.hpp"
 
 namespace kernscope::analysis {
 
 Summary summarize(const model::Recording& recording, const Progress& progress) {
   const model::Catalog& catalog = recording.catalog();
-  const std::array analyses{device_use(catalog),  kernel_times(catalog), transfers(catalog),
-                            call_times(catalog),  range_times(catalog),  loops(catalog),
+  constexpr double first_share = 0.3;  // Of the time for both readings.
+  Survey survey;
+  const std::array analyses{surveyor(recording, survey),
+                            device_use(catalog),
+                            kernel_times(catalog),
+                            transfers(catalog),
+                            call_times(catalog),
+                            range_times(catalog),
+                            loops(catalog),
                             completeness(catalog)};
 
   std::map<model::Kind, std::vector<Analysis*>> by_kind;
@@ -29,13 +37,16 @@ Summary summarize(const model::Recording& recording, const Progress& progress) {
   }
 
   model::EventStream events(
-      recording, [&](const model::Track& track) { return lanes.contains(track.lane); }, progress);
+      recording, [&](const model::Track& track) { return lanes.contains(track.lane); },
+      [&](double share) { progress(share * first_share); });
   while (const model::Event* event = events.next()) {
     for (Analysis* analysis : *by_label[event->label]) analysis->add(*event);
   }
 
   Summary summary;
   for (const auto& analysis : analyses) analysis->finish(summary);
+  explain(recording, survey, summary,
+          [&](double share) { progress(first_share + share * (1 - first_share)); });
   return summary;
 }
 

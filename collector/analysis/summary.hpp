@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/explanation.hpp"
 #include "analysis/timing.hpp"
 #include "model/recording.hpp"
 
@@ -25,12 +26,18 @@ struct DeviceUse {
   std::int64_t operations = 0;
   Ns busy = 0;  // The union of its operations.
   Ns idle = 0;  // The rest of the captured time from its first operation to its last.
+  Gaps gaps;    // The same, by cause.
 };
 
 struct KernelTimes {
   std::string name, short_name;
   Timing timing;
   Ns median = 0;  // Of an even number: the mean of the middle two, rounded down.
+
+  std::int64_t launches = 0;  // Those whose call is known; the next two are summed over them.
+  Ns launch_time = 0;         // Spent in the calls.
+  Ns queue_delay = 0;         // From the end of the call to the start of the kernel.
+  std::string site;           // Where it is first launched; empty if unknown.
 };
 
 struct CallTimes {
@@ -86,9 +93,19 @@ struct Summary {
   std::vector<CallTimes> calls;
   std::vector<RangeTimes> ranges;
   std::vector<Loop> loops;  // By start; a loop comes before those that it holds.
+
+  std::vector<RunPart> parts;  // Empty if no GPU worked.
+  Gaps gaps;                   // They sum to Totals::gpu_idle.
+  std::vector<GapSite> gap_sites;
+  std::vector<Phase> phases;      // A tree: each is followed by its children.
+  std::vector<Phase> operators;   // A flat list, by name.
+  std::vector<Timer> timers;      // In the order of their first readings.
+  std::vector<Finding> findings;  // Missing data and wrong timers first, then by saving.
+  CriticalPath critical_path;     // It sums to the wall time.
+  Distortion distortion;
 };
 
-/// Reads the recording once.
+/// Reads the recording twice.
 Summary summarize(const model::Recording& recording, const Progress& progress = no_progress);
 
 }  // namespace kernscope::analysis

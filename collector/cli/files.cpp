@@ -8,7 +8,7 @@
 #include "cli/terminal.hpp"
 #include "import/import.hpp"
 #include "model/scratch.hpp"
-#include "report/units.hpp"
+#include "support/units.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -24,7 +24,7 @@ model::Recording open_merged(std::span<const std::string> paths) {
 std::string subject_of(std::span<const std::string> paths) {
   std::string first = std::filesystem::path(paths.front()).filename();
   if (paths.size() == 1) return first;
-  return first + " and " + report::count_of(std::ssize(paths) - 1, "other file");
+  return first + " and " + count_of(std::ssize(paths) - 1, "other file");
 }
 
 // The file need not exist yet.

@@ -24,11 +24,6 @@ Ledger::Expect expectation(const spool::Call& call, CallClass call_class) {
   return call_class == CallClass::launch ? Ledger::Expect::surely : Ledger::Expect::perhaps;
 }
 
-bool is_wait(CallClass call_class) {
-  return call_class == CallClass::wait_device || call_class == CallClass::wait_stream ||
-         call_class == CallClass::wait_event;
-}
-
 }  // namespace
 
 void CudaDecoder::decode(const RawRecord& record, Slots& slots, std::int32_t thread) {

@@ -4,9 +4,9 @@
 #include "report/chrome_events.hpp"
 #include "report/chrome_layout.hpp"
 #include "report/report.hpp"
-#include "report/units.hpp"
 #include "spool/call_class.hpp"
 #include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace kernscope::report {
 namespace {

@@ -5,8 +5,8 @@
 #include "report/cells.hpp"
 #include "report/row_names.hpp"
 #include "report/style.hpp"
-#include "report/units.hpp"
 #include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace kernscope::report {
 namespace {

@@ -2,8 +2,8 @@
 #include "report/formats.hpp"
 #include "report/json_writer.hpp"
 #include "report/traces.hpp"
-#include "report/units.hpp"
 #include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace kernscope::report {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "report/row_names.hpp"
-#include "report/units.hpp"
+#include "support/units.hpp"
 
 namespace kernscope::report {
 namespace {

@@ -9,8 +9,8 @@
 #include "report/row_names.hpp"
 #include "report/style.hpp"
 #include "report/traces.hpp"
-#include "report/units.hpp"
 #include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace kernscope::report {
 namespace {

@@ -38,6 +38,11 @@ constexpr bool starts_gpu_work(CallClass call_class) {
          call_class == CallClass::copy || call_class == CallClass::memset;
 }
 
+constexpr bool is_wait(CallClass call_class) {
+  return call_class == CallClass::wait_device || call_class == CallClass::wait_stream ||
+         call_class == CallClass::wait_event;
+}
+
 /// `cudaMemcpyAsync_ptsz_v7000` gives `cudaMemcpyAsync`.
 constexpr std::string_view plain_call_name(std::string_view name) {
   for (;;) {

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "report/cells.hpp"
-#include "report/units.hpp"
+#include "support/units.hpp"
 #include "testing/scene.hpp"
 #include "testing/table.hpp"
 
@@ -43,21 +43,21 @@ void small_run(Scene& scene) {
 }
 
 TEST(Units, RoundAcrossTheirLimits) {
-  EXPECT_EQ(report::duration_text(0), "0 ns");
-  EXPECT_EQ(report::duration_text(999), "999 ns");
-  EXPECT_EQ(report::duration_text(9'996), "10.0 us");
-  EXPECT_EQ(report::duration_text(999'499), "999 us");
-  EXPECT_EQ(report::duration_text(999'600), "1.00 ms");
-  EXPECT_EQ(report::duration_text(999'600, 5), "999.60 us");
-  EXPECT_EQ(report::duration_text(7'200'000 * ms), "7200 s");
-  EXPECT_EQ(report::size_text(653'400'000), "653 MB");
-  EXPECT_EQ(report::bandwidth_text(0, 5), "-");
-  EXPECT_EQ(report::bandwidth_text(5, 0), "-");
-  EXPECT_EQ(report::count_text(-123'456), "-123,456");
-  EXPECT_EQ(report::share_text(999, 1000), ">99%");
-  EXPECT_EQ(report::share_text(1, 1000), "<1%");
-  EXPECT_EQ(report::fixed_point(-7, 3), "-0.007");
-  EXPECT_EQ(report::fixed_point(1'712'195'495'519'689'047, 3), "1712195495519689.047");
+  EXPECT_EQ(duration_text(0), "0 ns");
+  EXPECT_EQ(duration_text(999), "999 ns");
+  EXPECT_EQ(duration_text(9'996), "10.0 us");
+  EXPECT_EQ(duration_text(999'499), "999 us");
+  EXPECT_EQ(duration_text(999'600), "1.00 ms");
+  EXPECT_EQ(duration_text(999'600, 5), "999.60 us");
+  EXPECT_EQ(duration_text(7'200'000 * ms), "7200 s");
+  EXPECT_EQ(size_text(653'400'000), "653 MB");
+  EXPECT_EQ(bandwidth_text(0, 5), "-");
+  EXPECT_EQ(bandwidth_text(5, 0), "-");
+  EXPECT_EQ(count_text(-123'456), "-123,456");
+  EXPECT_EQ(share_text(999, 1000), ">99%");
+  EXPECT_EQ(share_text(1, 1000), "<1%");
+  EXPECT_EQ(fixed_point(-7, 3), "-0.007");
+  EXPECT_EQ(fixed_point(1'712'195'495'519'689'047, 3), "1712195495519689.047");
 }
 
 TEST(Cells, CountWideLettersTwiceAndAccentsNotAtAll) {

@@ -1,11 +1,11 @@
-#include "report/units.hpp"
+#include "support/units.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <span>
 
-namespace kernscope::report {
+namespace kernscope {
 namespace {
 
 constexpr std::string_view time_units[] = {"ns", "us", "ms", "s"};
@@ -76,4 +76,4 @@ std::string fixed_point(std::int64_t ns, int decimals) {
   return text;
 }
 
-}  // namespace kernscope::report
+}  // namespace kernscope

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace kernscope::report {
+namespace kernscope {
 
 /// "612 ns", "4.40 us", "535 ms", "14.7 s".
 std::string duration_text(std::int64_t ns, int digits = 3);
@@ -32,4 +32,4 @@ std::string share_text(std::int64_t part, std::int64_t whole);
 /// Exact, in a unit of 10^decimals ns: 1500 with 3 decimals is "1.500".
 std::string fixed_point(std::int64_t ns, int decimals);
 
-}  // namespace kernscope::report
+}  // namespace kernscope

@@ -1,0 +1,89 @@
+#include "analysis/findings/advisor.hpp"
+
+namespace kernscope::analysis {
+namespace {
+
+constexpr Ns min_saving = 200'000;
+
+bool is_trivial(Ns saving, const Evidence& evidence) {
+  return saving < min_saving || saving < evidence.working_time() / 20;
+}
+
+}  // namespace
+
+Ns Evidence::working_time() const {
+  Ns longest = 0;
+  for (const DeviceUse& use : summary.devices) {
+    longest = std::max(longest, use.busy + use.idle - use.gaps[Cause::startup]);
+  }
+  return longest;
+}
+
+Advisor::Advisor(const Evidence& evidence) : evidence_(evidence), small_grids_(evidence) {
+  if (evidence.summary.devices.empty()) return;
+  for (const auto make : {sync_in_loop, launch_bound, alloc_in_loop, host_bound, transfer_bound,
+                          pageable_copy, serialized_threads, page_faults}) {
+    if (std::unique_ptr<Detector> detector = make(evidence)) {
+      trials_.emplace_back(Trial{std::move(detector)}).replay.start_run(evidence.catalog.run.start);
+    }
+  }
+}
+
+void Advisor::add(const Step& step) {
+  if (step.is_poll) return;
+  small_grids_.add(step);
+  std::uint32_t editors = 0;
+  for (std::size_t index = 0; index < trials_.size(); ++index) {
+    Trial& trial = trials_[index];
+    if (!trial.detector->applies(step)) {
+      trial.replay.run(step);
+      continue;
+    }
+    editors |= 1U << index;
+    trial.detector->edit(edited_ = step);
+    trial.replay.run(edited_);
+  }
+  for (std::size_t index = 0; editors >> index != 0; ++index) {
+    if ((editors >> index & 1) != 0) trials_[index].shares_steps_with |= editors;
+  }
+}
+
+std::vector<Finding> Advisor::priced_findings(Ns recorded_end) const {
+  std::vector<Finding> findings;
+  std::vector<std::size_t> sources;
+  for (std::size_t index = 0; index < trials_.size(); ++index) {
+    const Ns saving =
+        std::min(recorded_end - trials_[index].replay.end().ns, evidence_.summary.totals.wall);
+    if (is_trivial(saving, evidence_)) continue;
+    std::optional<Finding> finding = trials_[index].detector->conclude(saving);
+    if (!finding) continue;
+    // A detector may know of a limit that the replay does not.
+    if (finding->saving == 0) finding->saving = saving;
+    if (is_trivial(finding->saving, evidence_)) continue;
+    findings.push_back(std::move(*finding));
+    sources.push_back(index);
+  }
+  for (std::size_t one = 0; one < findings.size(); ++one) {
+    for (std::size_t other = 0; other < findings.size(); ++other) {
+      const bool share_steps = (trials_[sources[one]].shares_steps_with >> sources[other] & 1) != 0;
+      const bool exceed_run =
+          findings[one].saving + findings[other].saving > evidence_.working_time();
+      if (one != other && (share_steps || exceed_run))
+        findings[one].overlaps.push_back(findings[other].id);
+    }
+  }
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.saving > b.saving; });
+  return findings;
+}
+
+std::vector<Finding> Advisor::findings(Ns recorded_end) const {
+  std::vector<Finding> findings = wrong_timers(evidence_.summary);
+  if (auto missing = incomplete(evidence_.summary))
+    findings.insert(findings.begin(), std::move(*missing));
+  for (Finding& finding : priced_findings(recorded_end)) findings.push_back(std::move(finding));
+  if (auto narrow = small_grids_.conclude()) findings.push_back(std::move(*narrow));
+  return findings;
+}
+
+}  // namespace kernscope::analysis

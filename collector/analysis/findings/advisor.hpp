@@ -1,0 +1,32 @@
+#pragma once
+
+#include "analysis/findings/detector.hpp"
+
+namespace kernscope::analysis {
+
+/// Runs a replay for each detector's edit, and ranks what they find.
+class Advisor {
+ public:
+  explicit Advisor(const Evidence& evidence);
+
+  void add(const Step& step);
+
+  /// `recorded_end` is where the replay ends with no edit.
+  std::vector<Finding> findings(Ns recorded_end) const;
+
+ private:
+  struct Trial {
+    std::unique_ptr<Detector> detector;
+    Replay replay;
+    std::uint32_t shares_steps_with = 0;  // A bit for each trial.
+  };
+
+  std::vector<Finding> priced_findings(Ns recorded_end) const;
+
+  const Evidence& evidence_;
+  std::vector<Trial> trials_;
+  SmallGrids small_grids_;
+  Step edited_;
+};
+
+}  // namespace kernscope::analysis

@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include "analysis/findings/places.hpp"
+#include "support/units.hpp"
+
+namespace kernscope::analysis {
+namespace {
+
+class SyncInLoop final : public Detector {
+ public:
+  explicit SyncInLoop(const Evidence& evidence) : places_(evidence) {}
+
+  // A wait that leaves other work queued starves nothing. Frees and large copies have findings of
+  // their own.
+  bool applies(const Step& step) override {
+    return step.loop != model::unknown && step.drains && step.call_class != CallClass::release &&
+           (step.work.empty() || step.work.back().operation->event.value <= max_small_copy_bytes ||
+            step.work.back().is_kernel);
+  }
+
+  void edit(Step& step) override {
+    places_.add(step, step.call.duration());
+    reads_back_ |= !step.work.empty();
+    step.stop_waiting();
+    if (step.work.empty()) step.own = 0;
+  }
+
+  std::optional<Finding> conclude(Ns /*saving*/) const override {
+    if (places_.count() < min_repeats) return std::nullopt;
+    const bool varies = places_.loop() != nullptr && places_.loop()->grids_vary;
+    return Finding{
+        .id = "sync-in-loop",
+        .title = "Drop the waits in the loop",
+        .where = places_.where(),
+        .evidence = fmt::format("{}. The GPU runs dry at each, until the host catches up.",
+                                places_.census()),
+        .advice =
+            std::string(reads_back_
+                            ? "Keep the values on the GPU, and read them every few "
+                              "iterations or into pinned memory without waiting."
+                            : "Wait once, after the loop: a stream keeps its work in order.") +
+            (varies && reads_back_ ? " If they size the next grid, use grid-stride kernels." : "")};
+  }
+
+ private:
+  Places places_;
+  bool reads_back_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> sync_in_loop(const Evidence& evidence) {
+  return evidence.summary.loops.empty() ? nullptr : std::make_unique<SyncInLoop>(evidence);
+}
+
+}  // namespace kernscope::analysis

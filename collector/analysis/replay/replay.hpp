@@ -1,0 +1,134 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "analysis/replay/step.hpp"
+
+namespace kernscope::analysis {
+
+/// Earlier than anything, with room to add lags.
+inline constexpr Ns long_ago = INT64_MIN / 2;
+
+struct PlainTime {
+  Ns ns = long_ago;
+
+  PlainTime plus(Ns lag, PathPart /*part*/) const { return {ns + lag}; }
+};
+
+/// A time that knows what the longest path to it is made of.
+struct PathTime {
+  Ns ns = long_ago;
+  CriticalPath path;
+
+  PathTime plus(Ns lag, PathPart part) const {
+    PathTime later{ns + lag, path};
+    later.path[part] += lag;
+    return later;
+  }
+};
+
+/// Runs steps, as recorded or edited. One that begins in mid-run finds the device idle.
+template <typename Time>
+class BasicReplay {
+ public:
+  struct CallTimes {
+    Time start, end;
+  };
+
+  /// Forgets all, at no cost. Times stay on the recording's axis.
+  void restart(Ns now) {
+    ++epoch_;
+    host_end_ = work_end_ = {now};
+  }
+
+  void start_run(Ns start) {
+    restart(start);
+    set(origin, {start});
+  }
+
+  Time at(Register index) const { return holds(index) ? slots_[index].time : Time{}; }
+  Ns latest_work_end() const { return work_end_.ns; }
+  const Time& end() const { return work_end_.ns > host_end_.ns ? work_end_ : host_end_; }
+
+  CallTimes run(const Step& step) {
+    const CallTimes call = begin(step);
+    Time end = later(call.end, follow(step.wait));
+    Time last_work;
+    for (const Work& work : step.work) last_work = later(last_work, run(work, call.end));
+    if (step.after_own_work)
+      end = later(end, last_work.plus(*step.after_own_work, PathPart::latency));
+    finish(step, end);
+    return {call.start, end};
+  }
+
+  // The three parts of `run`, for the graph, which works out each from the result of the last.
+
+  /// Gives the call's start, and the time at which it issues its work.
+  CallTimes begin(const Step& step) const {
+    // A thread that this replay has not run is where the recording had it.
+    const Time from = holds(step.arrival.from) ? at(step.arrival.from) : Time{step.arrival_from};
+    Time start = from.plus(step.arrival.lag, PathPart::host);
+    if (step.arrival.from != step.thread_free) start = later(start, at(step.thread_free));
+    return {start, start.plus(step.own, PathPart::calls)};
+  }
+
+  Time run(const Work& work, const Time& issued) {
+    Time start = later(follow(work.in_stream), follow(work.after_legacy));
+    start = later(start, follow(work.for_resources));
+    if (work.after_issue) start = later(start, issued.plus(*work.after_issue, PathPart::latency));
+    const Time end =
+        start.plus(work.duration, work.is_kernel ? PathPart::kernels : PathPart::transfers);
+    set(work.own, end);
+    for (const Register index : work.extends) extend(index, end);
+    work_end_ = later(work_end_, end);
+    return end;
+  }
+
+  void finish(const Step& step, const Time& end) {
+    if (step.thread == model::unknown) return;
+    if (step.join.to[0] != nowhere) {
+      const Time joined = later(at(step.join.from[0]), at(step.join.from[1]));
+      for (const Register index : step.join.to) {
+        step.join.records ? set(index, later(joined, end)) : extend(index, joined);
+      }
+    }
+    extend(step.thread_free, end);
+    extend(step.workers_free, end);
+    host_end_ = later(host_end_, end);
+  }
+
+ private:
+  struct Slot {
+    Time time;
+    std::uint64_t epoch = 0;
+  };
+
+  static const Time& later(const Time& a, const Time& b) { return b.ns > a.ns ? b : a; }
+
+  bool holds(Register index) const {
+    return index < slots_.size() && slots_[index].epoch == epoch_;
+  }
+
+  Time follow(const Edge& edge) const {
+    return holds(edge.from) ? slots_[edge.from].time.plus(edge.lag, PathPart::latency) : Time{};
+  }
+
+  void set(Register index, const Time& time) {
+    if (index == nowhere) return;
+    if (index >= slots_.size()) slots_.resize(index + 1);
+    slots_[index] = {time, epoch_};
+  }
+
+  void extend(Register index, const Time& time) {
+    if (time.ns > at(index).ns) set(index, time);
+  }
+
+  std::vector<Slot> slots_;
+  std::uint64_t epoch_ = 1;
+  Time host_end_, work_end_;
+};
+
+using Replay = BasicReplay<PlainTime>;
+
+}  // namespace kernscope::analysis

@@ -1,0 +1,41 @@
+// What the second reading of a recording must know in advance, gathered during the first.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "analysis/analysis.hpp"
+#include "analysis/replay/one_time_work.hpp"
+
+namespace kernscope::analysis {
+
+using ThreadId = std::int32_t;
+
+/// Whether a lane holds what one of the program's threads did.
+constexpr bool is_program_lane(model::Lane lane) {
+  return lane == model::Lane::calls || lane == model::Lane::ranges ||
+         lane == model::Lane::framework || lane == model::Lane::clocks;
+}
+
+struct HostThread {
+  model::ProcessId process = 0;
+  std::int64_t id = 0;
+
+  /// A worker calls CUDA only while its owner does not, as autograd's backward thread does.
+  ThreadId owner = model::unknown;
+  bool overlaps_others = false;   // One of its calls runs alongside another thread's,
+  bool overlaps_fellows = false;  // or alongside that of another worker of its owner.
+};
+
+struct Survey {
+  std::vector<HostThread> threads;
+  std::vector<ThreadId> thread_of_track;
+  OneTimeWork one_time_work;
+
+  /// For each event that starts an elapsed time that the program asks for, those that end one.
+  std::map<std::pair<model::ProcessId, std::int64_t>, std::set<std::int64_t>> timed_events;
+};
+
+std::unique_ptr<Analysis> surveyor(const model::Recording& recording, Survey& survey);
+
+}  // namespace kernscope::analysis

@@ -1,0 +1,76 @@
+#include "analysis/time/event_timers.hpp"
+
+namespace kernscope::analysis {
+namespace {
+
+constexpr std::size_t max_started = 16;  // For each thread. Each costs a replay of every call.
+
+}  // namespace
+
+EventTimers::EventTimers(const model::Catalog& catalog, const Survey& survey, const Graph& graph,
+                         Spans& spans, TimerSums& sums)
+    : catalog_(catalog),
+      survey_(survey),
+      graph_(graph),
+      spans_(spans),
+      sums_(sums),
+      started_(survey.threads.size()) {}
+
+void EventTimers::add(const Step& step) {
+  if (survey_.timed_events.empty() || step.thread == model::unknown) return;
+  const model::ProcessId process = survey_.threads[step.thread].process;
+  for (const Work& work : step.work) {
+    for (const ThreadId thread : {step.thread, survey_.threads[step.thread].owner}) {
+      if (thread == model::unknown) continue;
+      for (Started& started : started_[thread]) {
+        started.first_work_end = std::min(started.first_work_end, work.operation->event.end);
+      }
+    }
+  }
+  if (step.join.records) note_record(step, process);
+  if (step.call_class == CallClass::elapsed_time && catalog_.label(step.call).result == 0) {
+    const auto asked = unread_.extract({process, step.call.value, step.call.extra});
+    if (!asked.empty()) sums_.add(asked.mapped().first, asked.mapped().second);
+  }
+}
+
+void EventTimers::note_record(const Step& step, model::ProcessId process) {
+  const std::int64_t event = step.call.value;
+  const model::SiteId site = catalog_.label(step.call).site;
+  const Ns reached = graph_.recorded().at(step.join.to[0]).ns;
+  std::vector<Started>& open = started_[step.thread];
+  for (Started& started : open) {
+    if (!started.ends->contains(event)) continue;
+    ++started.ends_seen;
+    const Lap lap = lap_of(started, step, reached);
+    const bool is_nameless = started.site == 0 && lap.span.kernel.amount > 0;
+    const TimerSums::Key key{started.site, site, true,
+                             is_nameless ? catalog_.labels[lap.span.kernel.label].name : 0};
+    unread_.erase({process, started.event, event});
+    if (lap.span.times.launches > 0) unread_[{process, started.event, event}] = {key, lap};
+  }
+  std::erase_if(open, [&](const Started& started) {
+    return started.event == event || started.ends_seen >= started.ends->size();
+  });
+  const auto timed = survey_.timed_events.find({process, event});
+  if (timed == survey_.timed_events.end()) return;
+  if (open.size() == max_started) open.erase(open.begin());
+  open.push_back({event, &timed->second, 0, site, reached, INT64_MAX,
+                  spans_.open(step.thread, step.call.end)});
+}
+
+// Events time their stream, and inherit nothing. Work that runs beside it on another stream is left
+// out on purpose, so they are wrong only if they time none of the work between them.
+Lap EventTimers::lap_of(const Started& started, const Step& stop, Ns reached) const {
+  Lap lap{spans_.measure(*started.span, stop.call.end)};
+  SpanTimes& times = lap.span.times;
+  times.host = std::max<Ns>(0, reached - started.reached);
+  times.inherited_wait = 0;
+  if (started.first_work_end <= reached) times.synchronized = times.host;
+  times.synchronized = std::max(times.synchronized, times.host);
+  lap.startup =
+      graph_.one_time_work(stop.thread).within(started.reached, stop.call.end)[Cause::startup];
+  return lap;
+}
+
+}  // namespace kernscope::analysis

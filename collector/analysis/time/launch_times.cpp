@@ -1,0 +1,33 @@
+#include "analysis/time/launch_times.hpp"
+
+namespace kernscope::analysis {
+
+void LaunchTimes::add(const Step& step) {
+  if (step.thread == model::unknown) return;
+  for (const Work& work : step.work) {
+    if (!work.is_kernel) continue;
+    const model::Event& kernel = work.operation->event;
+    Sum& sum = by_kernel_[catalog_.label(kernel).name];
+    ++sum.launches;
+    // The nodes of a graph share one call.
+    sum.call_time += step.call.duration() / std::ssize(step.work);
+    accumulate(sum.queue_delay, std::max<Ns>(0, kernel.start - step.call.end));
+    if (sum.site == 0) sum.site = catalog_.label(step.call).site;
+  }
+}
+
+void LaunchTimes::finish(Summary& summary, const Names& names) const {
+  tsl::robin_map<std::string_view, const Sum*> by_name;
+  for (const auto& [name, sum] : by_kernel_) by_name[catalog_.strings[name]] = &sum;
+  for (KernelTimes& kernel : summary.kernels) {
+    const auto found = by_name.find(kernel.name);
+    if (found == by_name.end()) continue;
+    const Sum& sum = *found->second;
+    kernel.launches = sum.launches;
+    kernel.launch_time = sum.call_time;
+    kernel.queue_delay = sum.queue_delay;
+    kernel.site = names.site(sum.site);
+  }
+}
+
+}  // namespace kernscope::analysis

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "analysis/replay/step.hpp"
+#include "analysis/time/names.hpp"
+
+namespace kernscope::analysis {
+
+/// For each kernel: how long its launch calls took, how long it then queued, and where it is
+/// launched.
+class LaunchTimes {
+ public:
+  explicit LaunchTimes(const model::Catalog& catalog) : catalog_(catalog) {}
+
+  void add(const Step& step);
+  void finish(Summary& summary, const Names& names) const;
+
+ private:
+  struct Sum {
+    std::int64_t launches = 0;
+    Ns call_time = 0, queue_delay = 0;
+    model::SiteId site = 0;
+  };
+
+  const model::Catalog& catalog_;
+  tsl::robin_map<model::StringId, Sum> by_kernel_;
+};
+
+}  // namespace kernscope::analysis

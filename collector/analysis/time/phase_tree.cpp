@@ -1,0 +1,169 @@
+#include "analysis/time/phase_tree.hpp"
+
+#include "analysis/range_names.hpp"
+
+namespace kernscope::analysis {
+namespace {
+
+constexpr std::uint32_t not_named = UINT32_MAX, named_by_number = UINT32_MAX - 1;
+
+// A multiplicative hash keeps only its high bits well mixed, and the map looks at the low ones.
+std::uint64_t child_key(PhaseTree::Node parent, std::uint32_t name) {
+  const std::uint64_t key = static_cast<std::uint64_t>(parent + 1) << 32 | name;
+  return __builtin_bswap64(key * 0x9e3779b97f4a7c15);
+}
+
+Ns weight(const SpanTimes& times) {
+  return times.is_known() ? times.synchronized : times.host;
+}
+
+}  // namespace
+
+PhaseTree::PhaseTree(const model::Catalog& catalog, const Survey& survey, const Summary& summary,
+                     Spans& spans)
+    : catalog_(catalog),
+      survey_(survey),
+      spans_(spans),
+      name_of_label_(catalog.labels.size(), not_named),
+      open_(survey.threads.size()) {
+  for (const RangeTimes& row : summary.ranges) {
+    if (row.name.ends_with('*')) counted_names_.insert(row.name);
+  }
+}
+
+std::uint32_t PhaseTree::name_of(const model::Event& range) {
+  std::uint32_t& known = name_of_label_[range.label];
+  if (known < named_by_number) return known;
+  std::string name = shared_range_name(catalog_, catalog_.label(range));
+  if ((catalog_.label(range).flags & model::flag::numbered) != 0 && name.ends_with('*') &&
+      !counted_names_.contains(name)) {
+    known = named_by_number;
+    name = catalog_.full_name(range);
+  }
+  const auto [entry, added] = name_ids_.try_emplace(std::move(name), names_.size());
+  if (added) names_.push_back(&entry->first);
+  if (known == named_by_number) return entry->second;
+  if ((catalog_.label(range).flags & model::flag::numbered) != 0)
+    iteration_names_.insert(entry->second);
+  known = entry->second;
+  return entry->second;
+}
+
+// One that merely overlaps the open range is no child of it, and stands at the top.
+PhaseTree::Node PhaseTree::parent_for(const model::Event& range, ThreadId id) const {
+  const HostThread& thread = survey_.threads[id];
+  const bool borrows =
+      open_[id].empty() && thread.owner != model::unknown && !thread.overlaps_fellows;
+  const std::vector<Open>& open = open_[borrows ? thread.owner : id];
+  return !open.empty() && range.end <= open.back().range.end ? open.back().node : model::unknown;
+}
+
+void PhaseTree::begin(const model::Event& range) {
+  const ThreadId thread = survey_.thread_of_track[range.track];
+  const Node parent = parent_for(range, thread);
+  const std::uint32_t name = name_of(range);
+  const auto [child, added] =
+      children_.try_emplace(child_key(parent, name), static_cast<Node>(nodes_.size()));
+  if (added)
+    nodes_.push_back({parent, name, parent != model::unknown ? nodes_[parent].depth + 1 : 0});
+  open_[thread].push_back({range, child->second, spans_.open(thread, range.start)});
+}
+
+void PhaseTree::end(const model::Event& range) {
+  std::vector<Open>& open = open_[survey_.thread_of_track[range.track]];
+  const auto ending = std::find_if(open.rbegin(), open.rend(),
+                                   [&](const Open& candidate) { return candidate.range == range; });
+  nodes_[ending->node].times += spans_.measure(*ending->span, range.end).times;
+  open.erase(std::next(ending).base());
+}
+
+PhaseTree::Node PhaseTree::current(ThreadId thread) const {
+  if (!open_[thread].empty()) return open_[thread].back().node;
+  const ThreadId owner = survey_.threads[thread].owner;
+  return owner != model::unknown ? current(owner) : model::unknown;
+}
+
+void PhaseTree::add_gap(Node node, Cause cause, Ns time) {
+  if (node != model::unknown) gaps_[node][cause] += time;
+}
+
+std::vector<PhaseTree::Node> PhaseTree::in_tree_order() const {
+  // Sorted so that the children of a node are together, the longest last.
+  std::vector<Node> by_parent(nodes_.size());
+  std::iota(by_parent.begin(), by_parent.end(), 0);
+  const auto key = [&](Node node) {
+    return std::tuple(parent(node), weight(nodes_[node].times), -node);
+  };
+  std::sort(by_parent.begin(), by_parent.end(), [&](Node a, Node b) { return key(a) < key(b); });
+  std::vector<std::size_t> first_child(nodes_.size() + 2);
+  for (const Sum& node : nodes_) ++first_child[node.parent + 2];
+  std::partial_sum(first_child.begin(), first_child.end(), first_child.begin());
+
+  std::vector<Node> order, pending{model::unknown};
+  while (!pending.empty()) {
+    const Node node = pending.back();
+    pending.pop_back();
+    if (node != model::unknown) order.push_back(node);
+    pending.insert(pending.end(), by_parent.data() + first_child[node + 1],
+                   by_parent.data() + first_child[node + 2]);
+  }
+  return order;
+}
+
+std::vector<Gaps> PhaseTree::inclusive_gaps() const {
+  std::vector<Gaps> gaps(nodes_.size());
+  for (const auto& [node, own] : gaps_) gaps[node] = own;
+  // A parent is older than its children.
+  for (Node node = static_cast<Node>(nodes_.size()); node-- > 0;) {
+    if (parent(node) != model::unknown) gaps[parent(node)] += gaps[node];
+  }
+  return gaps;
+}
+
+std::vector<Phase> PhaseTree::as_tree() const {
+  const std::vector<Gaps> gaps = inclusive_gaps();
+  std::vector<std::int32_t> position(nodes_.size());
+  std::vector<Phase> phases;
+  phases.reserve(nodes_.size());
+  for (const Node node : in_tree_order()) {
+    const Sum& sum = nodes_[node];
+    position[node] = static_cast<std::int32_t>(phases.size());
+    phases.push_back({name(node),
+                      sum.parent != model::unknown ? position[sum.parent] : model::unknown,
+                      sum.depth, sum.times, gaps[node]});
+  }
+  return phases;
+}
+
+std::vector<bool> PhaseTree::outermost_of_name() const {
+  std::vector<bool> outermost(nodes_.size());
+  std::vector<int> open_of_name(names_.size());
+  std::vector<Node> ancestors;
+  for (const Node node : in_tree_order()) {
+    for (; std::ssize(ancestors) > nodes_[node].depth; ancestors.pop_back()) {
+      --open_of_name[nodes_[ancestors.back()].name];
+    }
+    outermost[node] = open_of_name[nodes_[node].name]++ == 0;
+    ancestors.push_back(node);
+  }
+  return outermost;
+}
+
+std::vector<Phase> PhaseTree::by_name() const {
+  const std::vector<Gaps> gaps = inclusive_gaps();
+  const std::vector<bool> outermost = outermost_of_name();
+  std::vector<Phase> rows;
+  rows.reserve(names_.size());
+  for (const std::string* name : names_) rows.push_back({*name});
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    if (!outermost[node]) continue;
+    rows[nodes_[node].name].times += nodes_[node].times;
+    rows[nodes_[node].name].gaps += gaps[node];
+  }
+  std::stable_sort(rows.begin(), rows.end(), [](const Phase& a, const Phase& b) {
+    return weight(a.times) > weight(b.times);
+  });
+  return rows;
+}
+
+}  // namespace kernscope::analysis

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <set>
+#include <unordered_map>
+
+#include "analysis/replay/spans.hpp"
+
+namespace kernscope::analysis {
+
+/// Sums ranges, or a framework's operators, by their nested path.
+class PhaseTree {
+ public:
+  using Node = std::int32_t;
+
+  PhaseTree(const model::Catalog& catalog, const Survey& survey, const Summary& summary,
+            Spans& spans);
+
+  void begin(const model::Event& range);
+  void end(const model::Event& range);
+
+  /// The innermost that is open on the thread or, failing that, on its owner; else unknown.
+  Node current(ThreadId thread) const;
+
+  void add_gap(Node node, Cause cause, Ns time);
+
+  std::size_t size() const { return nodes_.size(); }
+  Node parent(Node node) const { return nodes_[node].parent; }
+  const std::string& name(Node node) const { return *names_[nodes_[node].name]; }
+
+  /// Whether its ranges are numbered, as `step#11` is.
+  bool is_iteration(Node node) const { return iteration_names_.contains(nodes_[node].name); }
+
+  /// Each followed by its children, the longest first.
+  std::vector<Phase> as_tree() const;
+
+  /// Summed by name, the longest first. One that is nested in its namesake is not counted again.
+  std::vector<Phase> by_name() const;
+
+  /// Whether no ancestor of each node has its name.
+  std::vector<bool> outermost_of_name() const;
+
+ private:
+  struct Sum {
+    Node parent;
+    std::uint32_t name;
+    std::int32_t depth;
+    SpanTimes times;
+  };
+  struct Open {
+    model::Event range;
+    Node node;
+    Spans::Handle span;
+  };
+
+  std::uint32_t name_of(const model::Event& range);
+  Node parent_for(const model::Event& range, ThreadId thread) const;
+  std::vector<Node> in_tree_order() const;
+  std::vector<Gaps> inclusive_gaps() const;
+
+  const model::Catalog& catalog_;
+  const Survey& survey_;
+  Spans& spans_;
+  std::set<std::string_view> counted_names_;  // Those that take too many numbers to keep.
+  std::unordered_map<std::string, std::uint32_t> name_ids_;
+  std::vector<const std::string*> names_;
+  std::set<std::uint32_t> iteration_names_;
+  std::vector<std::uint32_t> name_of_label_;
+  tsl::robin_map<std::uint64_t, Node> children_;
+  std::vector<Sum> nodes_;
+  tsl::robin_map<Node, Gaps> gaps_;
+  std::vector<std::vector<Open>> open_;  // By thread, outermost first.
+};
+
+}  // namespace kernscope::analysis

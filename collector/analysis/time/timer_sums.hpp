@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/replay/spans.hpp"
+#include "analysis/time/names.hpp"
+
+namespace kernscope::analysis {
+
+/// One reading of a stopwatch.
+struct Lap {
+  SpanResult span;
+  Ns startup = 0;
+};
+
+/// Sums the readings of each stopwatch, and judges it.
+class TimerSums {
+ public:
+  struct Key {
+    model::SiteId start = 0, stop = 0;
+    bool by_events = false;
+    model::StringId kernel = 0;  // Tells apart stopwatches that have no sites.
+    auto operator<=>(const Key&) const = default;
+  };
+
+  void add(const Key& key, const Lap& lap);
+
+  /// In the order of their first readings.
+  std::vector<Timer> judge(const model::Catalog& catalog, const Names& names) const;
+
+ private:
+  struct Sum {
+    Key key;
+    Lap total;
+  };
+
+  std::map<Key, std::size_t> index_;
+  std::vector<Sum> sums_;
+};
+
+/// Whether an error of this size, summed over all readings, makes a stopwatch wrong.
+bool is_grave(Ns error, const SpanTimes& times);
+
+}  // namespace kernscope::analysis
