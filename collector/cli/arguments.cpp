@@ -64,6 +64,9 @@ class Parser {
     }
     arguments_.record.output = arguments_.output;
     arguments_.record.overwrite = arguments_.overwrite();
+    if (arguments_.record.sync_depth > 0 && arguments_.record.api_mode == spool::ApiMode::records) {
+      misuse("--sync-phases does not work with --api-mode records");
+    }
     if (recording) take_program(named);
     if (arguments_.command == Command::export_file && arguments_.operands.size() > 1) {
       misuse("export takes one file; merge several with `kernscope import` first");
@@ -128,6 +131,19 @@ class Parser {
     add_tracing_options();
     app_.add_flag("--managed-memory", arguments_.record.managed_memory,
                   "Also migrations and page faults");
+    app_.add_flag_callback(
+        "--no-timer-audit", [&] { arguments_.record.timer_audit = false; },
+        "Leave out the program's own clock reads");
+    add_value("--sync-phases", "DEPTH",
+              "Add a device sync at both ends of each range at\nthis depth; 1 is outermost",
+              [&](const std::string& text) {
+                int& depth = arguments_.record.sync_depth;
+                const auto [end, error] =
+                    std::from_chars(text.data(), text.data() + text.size(), depth);
+                if (error != std::errc() || *end != '\0' || depth < 1) {
+                  misuse("--sync-phases takes a depth of 1 or more, not \"{}\"", text);
+                }
+              });
   }
 
   CLI::Option* add_files() { return app_.add_option("FILE", arguments_.operands)->required(); }

@@ -43,7 +43,9 @@ class Translation {
       : first_process_(static_cast<model::ProcessId>(builder.catalog().processes.size())) {
     for (const model::Process& process : from.processes) builder.add_process(process);
     for (const model::Device& gpu : from.devices) devices_.push_back(builder.add_device(gpu));
+    const std::vector<model::SiteId> sites = add_sites(from, builder);
     for (model::Label label : from.labels) {
+      label.site = sites[label.site];
       label.name = builder.string(from.strings[label.name]);
       label.domain = builder.string(from.strings[label.domain]);
       label.source_device = device(label.source_device);
@@ -66,6 +68,18 @@ class Translation {
  private:
   model::DeviceId device(model::DeviceId id) const {
     return id == model::unknown ? id : devices_[id];
+  }
+
+  // A caller comes before the sites that it calls.
+  static std::vector<model::SiteId> add_sites(const model::Catalog& from, model::Builder& builder) {
+    std::vector<model::SiteId> ids;
+    for (model::Site site : from.sites) {
+      site.file = builder.string(from.strings[site.file]);
+      site.function = builder.string(from.strings[site.function]);
+      if (site.caller != 0) site.caller = ids[site.caller];
+      ids.push_back(builder.site(site));
+    }
+    return ids;
   }
 
   void add_process_details(const model::Catalog& from, model::Builder& builder) const {

@@ -38,6 +38,12 @@ Collector::Collector(const Session& session, const Origin& origin, const Options
                                         .origin_unix_ns = origin.unix_ns,
                                         .finished = false,
                                         .collector = getpid()};
+  if (options.sync_depth > 0) {
+    destination_.builder.catalog().set_notice(
+        {"sync-phases", fmt::format("--sync-phases added a device sync at both ends of each range "
+                                    "at depth {}, so the program ran with less overlap than usual.",
+                                    options.sync_depth)});
+  }
   read_clock();
   commit_while_awaiting(pid);
 }
@@ -85,6 +91,7 @@ bool Collector::drain() {
     if (reader.is_drained()) reader.finish(tally_);
     return reader.is_drained();
   });
+  destination_.sites.settle(false);
   if (destination_.now - last_commit_ >= commit_period) {
     destination_.file.commit_if_free(up_to_date_catalog());
   }
@@ -146,6 +153,7 @@ void Collector::finish() {
   tally_.cut_short = program_end_ && !readers_.empty() && !is_over();
   for (auto& [name, reader] : readers_) reader->finish(tally_);
   readers_.clear();
+  destination_.sites.settle(true);
 
   model::Catalog& catalog = up_to_date_catalog();
   tally_.failed_processes = session_.shared().failed_processes;

@@ -1,6 +1,7 @@
 #include "record/cuda_decoder.hpp"
 
 #include "model/names.hpp"
+#include "spool/site_text.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::record {
@@ -34,6 +35,9 @@ void CudaDecoder::decode(const RawRecord& record, Slots& slots, std::int32_t thr
       if (!slot.string) slot.string = builder.string(slot.text);
       if (!slot.call_class) slot.call_class = spool::classify_call(slot.text);
       NamedCall call{record.as<spool::Call>(), *slot.string, *slot.call_class, thread};
+      if (call.record.site >= spool::first_site_slot && call.record.site < spool::slot_count) {
+        call.site = destination_.sites.entry_for(slots[call.record.site]);
+      }
       if ((record.head.flags & spool::Call::from_record) == 0) return add(call);
       call.thread = std::exchange(call.record.extra, 0);
       deferred_.emplace_back(call);
@@ -45,6 +49,7 @@ void CudaDecoder::decode(const RawRecord& record, Slots& slots, std::int32_t thr
       return;
     case Type::transfer: deferred_.emplace_back(record.as<spool::Transfer>()); return;
     case Type::paging: deferred_.emplace_back(record.as<spool::Paging>()); return;
+    case Type::clock_read: return add_clock_read(record.as<spool::ClockRead>(), slot, thread);
     case Type::overhead: return add_overhead(record.as<spool::Overhead>(), slot.text);
     default: return;
   }
@@ -120,20 +125,43 @@ void CudaDecoder::add(const NamedCall& call) {
       !kept) {
     return;
   }
+  if ((record.head.flags & spool::Call::own) != 0) return add_phase_sync(event, call.thread);
   if (!first_wait_after_launch_ && counts().launches > 0 && is_wait(call.call_class)) {
     first_wait_after_launch_ = event.end;
   }
   const bool captured = (record.head.flags & spool::Call::captured) != 0;
   event.value = record.value;
   event.extra = record.extra;
-  event.label = destination_.builder.label({.kind = Kind::call,
-                                            .name = call.name,
-                                            .flags = captured ? model::flag::captured : 0,
-                                            .result = record.result,
-                                            .context = record.context,
-                                            .stream = record.stream});
   event.track = destination_.builder.track({Lane::calls, process_, call.thread});
+  destination_.sites.add(event,
+                         {.kind = Kind::call,
+                          .name = call.name,
+                          .flags = captured ? model::flag::captured : 0,
+                          .result = record.result,
+                          .context = record.context,
+                          .stream = record.stream},
+                         call.site.get());
+}
+
+void CudaDecoder::add_phase_sync(model::Event event, std::int64_t thread) {
+  model::Builder& builder = destination_.builder;
+  event.correlation = 0;
+  event.label =
+      builder.label({.kind = Kind::overhead, .name = builder.string("profiler phase sync")});
+  event.track = builder.track({Lane::overhead, process_, thread});
   destination_.add(event);
+}
+
+void CudaDecoder::add_clock_read(const spool::ClockRead& read, Slot& site, std::int32_t thread) {
+  const model::Ns time = destination_.clock.time_of(read.tick);
+  if (read.head.flags >= std::size(spool::clock_names) || !destination_.capture.contains(time)) {
+    return;
+  }
+  model::Builder& builder = destination_.builder;
+  if (!site.string) site.string = builder.string(spool::clock_names[read.head.flags]);
+  destination_.sites.add(
+      {.start = time, .end = time, .track = builder.track({Lane::clocks, process_, thread})},
+      {.kind = Kind::clock_read, .name = *site.string}, destination_.sites.entry_for(site).get());
 }
 
 void CudaDecoder::add(const NamedKernel& named) {

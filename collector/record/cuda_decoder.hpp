@@ -40,6 +40,7 @@ class CudaDecoder {
     model::StringId name;
     spool::CallClass call_class;
     std::int64_t thread;
+    std::shared_ptr<SiteEntry> site;
   };
   struct NamedKernel {
     spool::Kernel record;
@@ -51,6 +52,8 @@ class CudaDecoder {
   void add(const NamedKernel& kernel);
   void add(const spool::Transfer& transfer);
   void add(const spool::Paging& paging);
+  void add_clock_read(const spool::ClockRead& read, Slot& site, std::int32_t thread);
+  void add_phase_sync(model::Event event, std::int64_t thread);
   void add_overhead(const spool::Overhead& overhead, const std::string& own_name);
   void add_operation(const spool::Operation& operation, std::int64_t correlation,
                      const model::Label& label, std::int64_t value);

@@ -3,6 +3,7 @@
 #include "model/builder.hpp"
 #include "record/capture.hpp"
 #include "record/clocks.hpp"
+#include "record/site_book.hpp"
 #include "store/store.hpp"
 
 namespace kernscope::record {
@@ -27,6 +28,7 @@ class Destination {
 
   store::Writer file;
   model::Builder builder{file};
+  SiteBook sites{*this};
   Capture capture;
   TickClock clock;
   model::Ns now = 0;  // No event that is being decoded is later.

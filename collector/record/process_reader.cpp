@@ -92,6 +92,8 @@ void ProcessReader::decode_piece(const Piece& piece) {
     if (destination_.is_full()) return;
     if (record.head.type == Type::text) {
       writer.slots.fill(record);
+    } else if (record.head.type == Type::cost) {
+      costs_.add(record.as<spool::Cost>(), destination_.clock);
     } else if (record.head.type < Type::call) {
       ranges_.decode(record, writer.slots, writer.thread);
     } else {
@@ -108,8 +110,9 @@ void ProcessReader::decode_piece(const Piece& piece) {
 void ProcessReader::describe_process() {
   const spool::ProcessHeader& header = spool_.header();
   const auto mode = static_cast<std::size_t>(header.api_mode.load());
-  if (header.cupti_version == 0 || mode >= std::size(spool::api_mode_names)) return;
   model::Process& process = destination_.builder.catalog().processes[id_];
+  costs_.update(process);
+  if (header.cupti_version == 0 || mode >= std::size(spool::api_mode_names)) return;
   if (process.cupti.empty()) process.cupti = cupti_version_text(header.cupti_version);
   process.api_mode = spool::api_mode_names[mode];
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "record/cost_samples.hpp"
 #include "record/cuda_decoder.hpp"
 #include "record/process_spool.hpp"
 #include "record/range_decoder.hpp"
@@ -54,6 +55,7 @@ class ProcessReader {
   model::ProcessId id_;
   RangeDecoder ranges_;
   CudaDecoder cuda_;
+  CostSamples costs_;
   Slots control_slots_;
   std::map<std::uint32_t, WriterState> writers_;
   std::vector<Piece> thread_pieces_, control_pieces_;

@@ -29,6 +29,8 @@ struct Options {
 
   spool::ApiMode api_mode = spool::ApiMode::lean;
   bool managed_memory = false;  // Record migrations and page faults.
+  bool timer_audit = true;      // Record the program's own clock reads.
+  int sync_depth = 0;           // Sync the device at the edges of the ranges at this depth, from 1.
   std::string cupti;            // The libcupti to load; found by itself if empty.
 };
 

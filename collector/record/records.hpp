@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -46,12 +47,15 @@ bool for_each_record(std::span<const std::byte> bytes, auto&& visit) {
   return bytes.empty();
 }
 
+struct SiteEntry;
+
 /// The text in one of a writer's slots, and what has been worked out from it.
 struct Slot {
   std::string text;
   std::optional<model::StringId> string;
   std::optional<model::StringId> kernel_name;
   std::optional<spool::CallClass> call_class;
+  std::shared_ptr<SiteEntry> site;
 
   // The last range or mark with this name: its label before naming, and what naming gave.
   std::optional<model::Label> range_label;

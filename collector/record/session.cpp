@@ -108,6 +108,9 @@ void Session::create_shared_page(const Options& options, const std::string& prog
   shared_->ticks_are_tsc = tsc_is_reliable();
   shared_->api_mode = options.api_mode;
   shared_->managed_memory = options.managed_memory;
+  // Reads are kept by the calls round them, which that mode does not see as they happen.
+  shared_->timer_audit = options.timer_audit && options.api_mode != spool::ApiMode::records;
+  shared_->sync_depth = options.sync_depth;
   // The program may need that space too.
   shared_->chunk_limit = static_cast<std::uint32_t>(
       std::min<std::uintmax_t>(spool::max_chunks, free_bytes(folder_) / 4 / spool::chunk_bytes));

@@ -19,11 +19,18 @@ SELECT b.first_start + e.start AS start_ns, b.first_start + e.start + e.duration
   nullif(t.context, -1) AS context, nullif(t.stream, -1) AS stream,
   l.kind, l.flags, l.grid_y, l.grid_z, l.block_x, l.block_y, l.block_z, l.registers,
   l.static_shared, l.dynamic_shared, l.direction, l.source, l.target, l.source_device,
-  l.target_device, l.result, l.context AS call_context, l.stream AS call_stream, l.domain
+  l.target_device, l.result, l.context AS call_context, l.stream AS call_stream, l.domain,
+  l.site
 FROM _blocks b CROSS JOIN _tracks t ON t.id = b.track
   CROSS JOIN _processes p ON p.id = t.process
   CROSS JOIN _events e ON e.rowid >= b.first_row AND e.rowid < b.first_row + b.count
   CROSS JOIN _labels l ON l.id = e.label CROSS JOIN _strings s ON s.id = l.name;
+
+CREATE VIEW _places AS
+SELECT id, caller, (SELECT nullif(text, '') FROM _strings s WHERE s.id = file) AS file,
+  nullif(line, 0) AS line,
+  (SELECT nullif(text, '') FROM _strings s WHERE s.id = function) AS function
+FROM _sites;
 
 CREATE VIEW kernels AS
 SELECT start_ns, end_ns, duration_ns, name, pid, device, context, stream, correlation,
@@ -56,8 +63,15 @@ SELECT start_ns, end_ns, duration_ns, name, pid, thread, correlation, result,
   iif(name GLOB '*Event*', NULL, nullif(value, 0)) AS bytes,
   iif(name GLOB '*Event*', NULL, nullif(extra, 0)) AS address,
   iif(name GLOB '*Event*', nullif(value, 0), NULL) AS event,
-  iif(name GLOB '*Event*', nullif(extra, 0), NULL) AS end_event, flags & 32 != 0 AS captured
-FROM _all WHERE lane = 2;
+  iif(name GLOB '*Event*', nullif(extra, 0), NULL) AS end_event, flags & 32 != 0 AS captured,
+  s.file, s.line, s.function
+FROM _all CROSS JOIN _places s ON s.id = site WHERE lane = 2;
+
+CREATE VIEW clock_reads AS
+SELECT start_ns AS time_ns, name AS clock, pid, thread, site, s.file, s.line, s.function,
+  c.file AS caller_file, c.line AS caller_line, c.function AS caller_function
+FROM _all CROSS JOIN _places s ON s.id = site CROSS JOIN _places c ON c.id = s.caller
+WHERE lane = 8;
 
 CREATE VIEW ranges AS
 SELECT start_ns, end_ns, duration_ns, name, pid, thread,
@@ -85,7 +99,10 @@ SELECT number AS device, name, uuid, multiprocessors, compute_major, compute_min
   memory_bandwidth
 FROM _devices;
 
-CREATE VIEW processes AS SELECT pid, name, nullif(rank, -1) AS rank, cupti, api_mode FROM _processes;
+CREATE VIEW processes AS
+SELECT pid, name, nullif(rank, -1) AS rank, cupti, api_mode, nullif(call_cost, 0) AS call_cost_ns,
+  nullif(range_cost, 0) AS range_cost_ns
+FROM _processes;
 
 CREATE VIEW threads AS
 SELECT p.pid, t.thread, t.name FROM _threads t JOIN _processes p ON p.id = t.process;

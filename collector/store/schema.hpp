@@ -35,7 +35,7 @@ void fields(Row& row, Visitor&& field) {
     KERNSCOPE_FIELD(domain), KERNSCOPE_FIELD(site);
   } else if constexpr (std::is_same_v<Plain, model::Site>) {
     KERNSCOPE_FIELD(file), KERNSCOPE_FIELD(line), KERNSCOPE_FIELD(function),
-        KERNSCOPE_FIELD(caller);
+        KERNSCOPE_FIELD(caller), KERNSCOPE_FIELD(ordinal);
   } else if constexpr (std::is_same_v<Plain, model::Track>) {
     KERNSCOPE_FIELD(lane), KERNSCOPE_FIELD(process), KERNSCOPE_FIELD(thread);
     KERNSCOPE_FIELD(device), KERNSCOPE_FIELD(context), KERNSCOPE_FIELD(stream);

@@ -49,7 +49,7 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string demangled(const std::string& symbol) {
+std::string demangled(const std::string& symbol, Parameters parameters) {
   // libstdc++ has the same demangler, but stops at 1,024 characters, which CUTLASS and Thrust
   // exceed. It takes 64 bytes of stack for each, so there still has to be a limit.
   constexpr std::size_t max_symbol_bytes = 16 * 1024;
@@ -57,9 +57,9 @@ std::string demangled(const std::string& symbol) {
   const auto append = [](const char* piece, std::size_t size, void* text) {
     static_cast<std::string*>(text)->append(piece, size);
   };
+  const int options = DMGL_NO_RECURSE_LIMIT | (parameters == Parameters::kept ? DMGL_PARAMS : 0);
   const bool done = symbol.size() <= max_symbol_bytes &&
-                    cplus_demangle_v3_callback(symbol.c_str(), DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT,
-                                               append, &name) != 0;
+                    cplus_demangle_v3_callback(symbol.c_str(), options, append, &name) != 0;
   return done ? name : symbol;
 }
 

@@ -12,7 +12,9 @@ std::string valid_utf8(std::string_view text);
 /// a line spelled out, as in `\x1b`.
 std::string printable(std::string_view text);
 
+enum class Parameters { kept, dropped };  // The return type goes with them.
+
 /// The C++ name for a mangled symbol. Any other text comes back as it is.
-std::string demangled(const std::string& symbol);
+std::string demangled(const std::string& symbol, Parameters parameters = Parameters::kept);
 
 }  // namespace kernscope

@@ -19,7 +19,7 @@
 namespace kernscope::spool {
 
 /// Changes with any change to this file or to records.hpp.
-inline constexpr std::uint64_t layout_id = 0x4b53'5350'4f4f'0001;
+inline constexpr std::uint64_t layout_id = 0x4b53'5350'4f4f'0002;
 
 inline constexpr char session_variable[] = "KERNSCOPE_SESSION";  // The folder.
 inline constexpr char root_variable[] = "KERNSCOPE_ROOT";  // Under bare LD_PRELOAD: the first pid.
@@ -39,6 +39,8 @@ struct Session {
   bool ticks_are_tsc;  // Else they are nanoseconds of CLOCK_MONOTONIC.
   ApiMode api_mode;
   bool managed_memory;
+  bool timer_audit;
+  std::int32_t sync_depth;           // Of the ranges whose edges get a device sync; 0 for none.
   std::uint32_t chunk_limit;         // For each process.
   std::uint64_t capture_range_hash;  // 0 if no range switches capture.
   char cupti_path[4096];             // If not empty, the only one to try.

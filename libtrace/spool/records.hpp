@@ -18,6 +18,8 @@ enum class Type : std::uint8_t {
   transfer,
   overhead,
   paging,
+  clock_read,
+  cost,
   // From the control writer.
   cupti_clock,
   capture_switch,
@@ -35,7 +37,10 @@ using Slot = std::uint16_t;
 inline constexpr std::size_t name_slots = 1024;
 inline constexpr std::size_t max_domains =
     256;  // Domain N has slot name_slots + N; 0 is the default.
-inline constexpr std::size_t slot_count = name_slots + max_domains;
+inline constexpr std::size_t first_site_slot = name_slots + max_domains;  // See site_text.hpp.
+inline constexpr std::size_t site_slots = 2048;
+inline constexpr Slot no_site = 0;
+inline constexpr std::size_t slot_count = first_site_slot + site_slots;
 inline constexpr std::size_t max_text_bytes = 1024 * 1024;  // The rest of a longer one is cut off.
 
 struct Head {
@@ -71,12 +76,29 @@ struct RangeEdge {
 struct Call {
   // A call from an activity record has CUPTI's times, not ticks, and no arguments.
   static constexpr std::uint8_t driver = 1, from_record = 2, captured = 4;
+  static constexpr std::uint8_t own = 8;  // libtrace made it, and not the program.
   Head head;
   std::uint64_t start, end;
   std::uint32_t correlation;
   std::int32_t result;
   std::int32_t context, stream;  // -1 if none.
   std::int64_t value, extra;     // As in model::Event; from a record, `extra` is the thread.
+  Slot site;
+  std::uint16_t unused[3];
+};
+
+/// The name is the site's slot, and the flags are the Clock.
+struct ClockRead {
+  Head head;
+  Tick tick;
+};
+
+/// A sample of the time that libtrace took from the thread. The flags are the Part.
+struct Cost {
+  enum class Part : std::uint8_t { call_start, call_end, push, pop };
+  static constexpr std::size_t parts = 4;
+  Head head;
+  Tick start, end;
 };
 
 /// What kernels and transfers share. Times are CUPTI's; the device is this process's ordinal.

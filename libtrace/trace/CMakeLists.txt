@@ -13,9 +13,10 @@ set_target_properties(kernscope_trace PROPERTIES
 # out of _exit and exec, which may run in a signal handler or after vfork.
 target_compile_options(kernscope_trace PRIVATE
   -fno-exceptions -fno-rtti -fno-threadsafe-statics -U_GLIBCXX_ASSERTIONS)
+# libgcc_eh, which reads unwind tables, is static and stays private.
 target_link_options(kernscope_trace PRIVATE -nodefaultlibs
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:-z,nodelete,-z,now,--no-undefined,--as-needed)
-target_link_libraries(kernscope_trace PRIVATE kernscope_spool cuda_headers dl pthread c gcc)
+target_link_libraries(kernscope_trace PRIVATE kernscope_spool cuda_headers dl pthread gcc_eh c gcc)
 
 install(TARGETS kernscope_trace LIBRARY DESTINATION lib)

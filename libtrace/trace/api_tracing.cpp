@@ -1,6 +1,11 @@
 #include "trace/api_tracing.hpp"
 
+#include "trace/clock_reads.hpp"
+#include "trace/cost_sample.hpp"
 #include "trace/graph_capture.hpp"
+#include "trace/native_stack.hpp"
+#include "trace/phase_sync.hpp"
+#include "trace/python_stack.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/streams.hpp"
 
@@ -49,6 +54,9 @@ void enter(ThreadState& thread, const Function& function, const CUpti_CallbackDa
     cupti.ActivityFlushAll(0);
   }
   if (thread.call.function == nullptr) {
+    const CostSample sample(thread, spool::Cost::Part::call_start);
+    if (function.call_class == CallClass::begin_capture) suspend_phase_sync();
+    if (!thread.in_own_call) note_call_for_clock_reads();
     thread.call = {&function, thread.now()};
   } else if (spool::starts_gpu_work(function.call_class)) {
     // Should a driver call not share the id of the runtime call round it, GPU records bear its id.
@@ -95,7 +103,22 @@ void act_on(const Function& function, const spool::Call& call) {
   }
 }
 
+// `kernel` lets the collector tell the stub that nvcc names after a kernel from the user's code.
+spool::Slot site_of_call(Writer& writer, bool is_launch, const char* kernel) {
+  Stack stack;
+  if (!capture_python_call(stack)) capture_native_call(stack, is_launch);
+  if (stack.count == 0) return spool::no_site;
+  char room[6 * 1024];
+  return writer.define_site(stack.key(), [&] {
+    const Unnoticed unnoticed;
+    const bool named = stack.origin == spool::Origin::native_launch && kernel != nullptr;
+    return describe(stack, named ? kernel : "", room);
+  });
+}
+
 void leave(ThreadState& thread, Api api, const Function& function, const CUpti_CallbackData& data) {
+  const CostSample sample(thread, spool::Cost::Part::call_end);
+  const Busy busy;
   const spool::Tick end = thread.now();
   const OpenCall open = thread.call;
   thread.call.function = nullptr;
@@ -118,6 +141,14 @@ void leave(ThreadState& thread, Api api, const Function& function, const CUpti_C
   if (needs_callback(function.call_class) || call.correlation == 0) [[unlikely]] {
     const Unnoticed unnoticed;
     act_on(function, call);
+  }
+  if (function.call_class == CallClass::begin_capture) resume_phase_sync();
+  if (thread.in_own_call) {
+    call.head.flags |= spool::Call::own;
+  } else {
+    const bool is_launch = function.call_class == CallClass::launch;
+    call.site =
+        site_of_call(thread.writer, is_launch, call.result == 0 ? data.symbolName : nullptr);
   }
   thread.writer.write_named(call, function.name);
 }

@@ -7,6 +7,7 @@
 #include "trace/activity_buffers.hpp"
 #include "trace/api_tracing.hpp"
 #include "trace/flusher.hpp"
+#include "trace/phase_sync.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/streams.hpp"
 
@@ -133,6 +134,7 @@ bool start_recording(const spool::Session& shared, spool::ProcessHeader& header)
     cupti.EnableCallback(1, cupti.subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
   cupti.EnableCallback(1, cupti.subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
+  if (shared.sync_depth > 0) prepare_phase_sync();
   trace_calls(shared.api_mode);
   std::atexit(flush_for_good);
   return true;

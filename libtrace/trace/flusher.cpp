@@ -9,6 +9,7 @@
 
 #include "trace/activity_buffers.hpp"
 #include "trace/api_tracing.hpp"
+#include "trace/clock_reads.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/thread_state.hpp"
 
@@ -90,6 +91,7 @@ bool start_flusher() {
 void flush_for_good() {
   if (owner != getpid()) return;
   const int saved_errno = errno;
+  flush_clock_reads();
   const std::uint32_t ticket = ++finals_asked;
   wake(finals_asked);
   const std::int64_t deadline = spool::clock_ns(CLOCK_MONOTONIC) + final_deadline_ms * 1'000'000;

@@ -50,6 +50,10 @@ void remove_members(const void* Member::*field, const void* value) {
 
 }  // namespace
 
+bool is_capturing_any_graph() {
+  return members != nullptr;
+}
+
 bool follow_graph_capture(CallClass call_class, bool succeeded, const void* stream,
                           const void* event) {
   if (members.load(std::memory_order_relaxed) == nullptr && call_class != CallClass::begin_capture)

@@ -11,4 +11,6 @@ namespace kernscope::trace {
 bool follow_graph_capture(spool::CallClass call_class, bool succeeded, const void* stream,
                           const void* event);
 
+bool is_capturing_any_graph();
+
 }  // namespace kernscope::trace

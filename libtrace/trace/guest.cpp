@@ -1,5 +1,6 @@
 #include "trace/guest.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -17,6 +18,15 @@ const char* value_if_named(const char* setting, const char* name) {
 }
 
 }  // namespace
+
+void* map_zeros(std::size_t size) {
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return memory != MAP_FAILED ? memory : nullptr;
+}
+
+void unmap(void* memory, std::size_t size) {
+  munmap(memory, size);
+}
 
 void warn_once(const char* format, ...) {
   static std::atomic<bool> warned;

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <new>
@@ -26,6 +27,27 @@ class Unnoticed {
   int cancel_state_ = 0;
 };
 
+/// While one lives, this thread's clock reads pass unseen. A read may come from a signal handler,
+/// which must not enter the code that it interrupted.
+class Busy {
+ public:
+  Busy() {
+    ++depth_;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  Busy(const Busy&) = delete;
+  ~Busy() {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    --depth_;
+  }
+
+  static bool is_on() { return depth_ != 0; }
+  static void for_good() { ++depth_; }
+
+ private:
+  static inline constinit thread_local int depth_ __attribute__((tls_model("initial-exec"))) = 0;
+};
+
 class Mutex {
  public:
   void lock() { pthread_mutex_lock(&mutex_); }
@@ -45,6 +67,7 @@ class Locked {
   ~Locked() { mutex_.unlock(); }
 
  private:
+  Busy busy_;
   Mutex& mutex_;
 };
 
@@ -55,6 +78,10 @@ Object* allocate(std::size_t tail = 0) {
   void* memory = std::malloc(sizeof(Object) + tail);
   return memory != nullptr ? new (memory) Object() : nullptr;
 }
+
+/// Pages of zeros, or null. Unlike the heap, these can be had in a signal handler.
+void* map_zeros(std::size_t size);
+void unmap(void* memory, std::size_t size);
 
 /// Prints one line on standard error; only the first call in a process does.
 __attribute__((format(printf, 1, 2))) void warn_once(const char* format, ...);

@@ -4,17 +4,23 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include "trace/clock_hooks.hpp"
+#include "trace/clock_reads.hpp"
 #include "trace/cupti_library.hpp"
 #include "trace/flusher.hpp"
 #include "trace/nvtx_text.hpp"
 #include "trace/preload.hpp"
+#include "trace/python_clocks.hpp"
+#include "trace/python_stack.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/thread_state.hpp"
+#include "trace/unwinder.hpp"
 
 namespace kernscope::trace {
 namespace {
 
 struct NextFunctions {
+  decltype(&::dlclose) dlclose;
   decltype(&::_exit) exit;
   decltype(&::execve) execve;
   decltype(&::execvpe) execvpe;
@@ -25,7 +31,8 @@ constinit NextFunctions next_functions{};
 // Another library's constructor may exit or exec before ours has run.
 const NextFunctions& next() {
   if (next_functions.execvpe == nullptr) {
-    next_functions = {reinterpret_cast<decltype(&::_exit)>(dlsym(RTLD_NEXT, "_exit")),
+    next_functions = {reinterpret_cast<decltype(&::dlclose)>(dlsym(RTLD_NEXT, "dlclose")),
+                      reinterpret_cast<decltype(&::_exit)>(dlsym(RTLD_NEXT, "_exit")),
                       reinterpret_cast<decltype(&::execve)>(dlsym(RTLD_NEXT, "execve")),
                       reinterpret_cast<decltype(&::execvpe)>(dlsym(RTLD_NEXT, "execvpe"))};
   }
@@ -53,14 +60,25 @@ void in_forked_child() {
   cupti.usable = false;
   forget_spool_file_after_fork();
   restart_threads_after_fork();
+  forget_clock_reads_after_fork();
   unlock_texts_after_fork();
+}
+
+void watch_the_program() {
+  remember_program_path();
+  // If the driver or NVTX has loaded this library, Python runs already, and its clocks stay unseen.
+  if (recognise_python()) watch_python_clocks();
+  start_timer_audit();
 }
 
 __attribute__((constructor)) void on_load() {
   const Unnoticed unnoticed;
   next();
+  find_real_clocks();
+  create_thread_end_key();
   pthread_atfork(nullptr, nullptr, in_forked_child);
   start_collector_if_preloaded();
+  if (has_session_folder()) watch_the_program();
   // Registered this early, it runs after all of the program's handlers and destructors.
   if (is_root_process()) on_exit([](int code, void*) { await_collector(code); }, nullptr);
 }
@@ -70,6 +88,14 @@ __attribute__((constructor)) void on_load() {
 
 using kernscope::trace::exec_with;
 using kernscope::trace::next;
+
+// Another module may take the place of this one as soon as it is gone.
+KERNSCOPE_EXPORT int dlclose(void* module) noexcept {
+  kernscope::trace::forget_unloaded_code();
+  const int result = next().dlclose(module);
+  kernscope::trace::forget_unloaded_code();
+  return result;
+}
 
 KERNSCOPE_EXPORT void _exit(int code) {
   kernscope::trace::exit_now(code);

@@ -6,7 +6,9 @@
 
 #include <bit>
 
+#include "trace/cost_sample.hpp"
 #include "trace/nvtx_text.hpp"
+#include "trace/phase_sync.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/streams.hpp"
 #include "trace/thread_state.hpp"
@@ -102,6 +104,8 @@ template <typename Message>
 int push(Domain domain, Message message) {
   ThreadState* thread = this_thread();
   if (thread == nullptr) return NVTX_NO_PUSH_POP_TRACKING;
+  if (++thread->open_ranges == thread->sync_depth) sync_for_phase(*thread);
+  const CostSample sample(*thread, spool::Cost::Part::push);
   return with_message(message, [&](const HashedText& name, Payload payload) {
     const int depth = thread->depths[number_of(domain)]++;
     const spool::Tick tick = thread->now();
@@ -119,6 +123,8 @@ int pop(Domain domain) {
   ThreadState* thread = this_thread();
   if (thread == nullptr) return NVTX_NO_PUSH_POP_TRACKING;
   if (thread->depths[number_of(domain)] == 0) return -1;
+  if (thread->open_ranges-- == thread->sync_depth) sync_for_phase(*thread);
+  const CostSample sample(*thread, spool::Cost::Part::pop);
   const spool::Tick tick = thread->now();
   const int depth = --thread->depths[number_of(domain)];
   if (depth == thread->capture_depth && number_of(domain) == thread->capture_domain) [[unlikely]] {

@@ -139,6 +139,10 @@ void remember_session(const char* folder) {
   std::snprintf(state.folder, sizeof state.folder, "%s", folder);
 }
 
+bool has_session_folder() {
+  return state.folder[0] != '\0';
+}
+
 spool::Session* session() {
   const Unnoticed unnoticed;
   const Locked locked(state.mutex);

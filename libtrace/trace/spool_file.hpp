@@ -9,6 +9,8 @@ namespace kernscope::trace {
 /// Notes the spool's folder, before the program can clear its environment.
 void remember_session(const char* folder);
 
+bool has_session_folder();
+
 /// Null if there is none, or it has ended.
 spool::Session* session();
 

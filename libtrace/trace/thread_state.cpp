@@ -5,7 +5,9 @@
 
 #include <cstdarg>
 #include <cstdio>
+#include <utility>
 
+#include "trace/clock_reads.hpp"
 #include "trace/spool_file.hpp"
 
 namespace kernscope::trace {
@@ -16,7 +18,6 @@ constinit Writer control_writer;
 constinit std::atomic<std::uint32_t> last_writer_id{spool::control_writer};
 constinit std::atomic<bool> has_no_session{false};
 
-pthread_once_t key_once = PTHREAD_ONCE_INIT;
 pthread_key_t exit_key;
 bool has_exit_key = false;
 
@@ -24,11 +25,14 @@ void start_writer(ThreadState& state) {
   state.writer.start(++last_writer_id, static_cast<std::int32_t>(syscall(SYS_gettid)));
 }
 
-void end_thread(void* pointer) {
-  auto* state = static_cast<ThreadState*>(pointer);
-  state->writer.finish();
-  detail::thread_state = nullptr;
-  std::free(state);
+void end_thread(void* /*unused*/) {
+  flush_clock_reads();
+  Busy::for_good();
+  release_clock_reads();
+  if (ThreadState* state = std::exchange(detail::thread_state, nullptr)) {
+    state->writer.finish();
+    unmap(state, sizeof *state);
+  }
 }
 
 }  // namespace
@@ -43,14 +47,25 @@ ThreadState* detail::start_thread() {
     has_no_session = true;
     return nullptr;
   }
-  auto* state = allocate<ThreadState>();
-  if (state == nullptr) return nullptr;
+  const Unnoticed unnoticed;
+  const Busy busy;
+  void* memory = map_zeros(sizeof(ThreadState));
+  if (memory == nullptr) return nullptr;
+  auto* state = new (memory) ThreadState;
+  state->sync_depth = shared->sync_depth;
   state->ticks_are_tsc = shared->ticks_are_tsc;
   state->capture_range_hash = shared->capture_range_hash;
   start_writer(*state);
-  pthread_once(&key_once, [] { has_exit_key = pthread_key_create(&exit_key, end_thread) == 0; });
-  if (has_exit_key) pthread_setspecific(exit_key, state);
+  watch_for_thread_end();
   return thread_state = state;
+}
+
+void create_thread_end_key() {
+  has_exit_key = pthread_key_create(&exit_key, end_thread) == 0;
+}
+
+void watch_for_thread_end() {
+  if (has_exit_key) pthread_setspecific(exit_key, &exit_key);
 }
 
 Control::Control() : locked_(control_mutex) {}

@@ -30,7 +30,12 @@ struct ThreadState {
   std::uint64_t capture_range_hash = 0;
   std::int32_t capture_depth = -1;  // Of the open capture range, in the next domain.
   std::uint8_t capture_domain = 0;
+  std::int32_t sync_depth = 0, open_ranges = 0;  // Counted over all domains.
   OpenCall call;
+  bool in_own_call = false;
+  struct {
+    std::int32_t left = 0, pause = 0;
+  } cost_samples[spool::Cost::parts];
   void* last_context = nullptr;
   std::uint32_t last_context_id = 0;
   std::int32_t depths[spool::max_domains] = {};
@@ -48,6 +53,12 @@ inline ThreadState* this_thread() {
   ThreadState* state = detail::thread_state;
   return state != nullptr ? state : detail::start_thread();
 }
+
+/// At load time, while keys are free that need no memory.
+void create_thread_end_key();
+
+/// Has what this thread holds spooled and freed when it ends.
+void watch_for_thread_end();
 
 /// The process's control writer, locked for as long as this lives.
 class Control {

@@ -40,6 +40,7 @@ bool Writer::next_chunk() {
 bool Writer::write_text(spool::Slot slot, const HashedText& text) {
   constexpr std::size_t max_piece = 16 * 1024;
   const std::size_t total = std::min(text.text.size(), spool::max_text_bytes);
+  const Busy busy;
   hashes_[slot] = 0;
   std::size_t done = 0;
   do {

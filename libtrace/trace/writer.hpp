@@ -5,6 +5,7 @@
 
 #include "spool/records.hpp"
 #include "spool/text_hash.hpp"
+#include "trace/guest.hpp"
 
 namespace kernscope::trace {
 
@@ -32,6 +33,7 @@ class Writer {
   template <typename Record>
   void write(const Record& record, std::size_t size = sizeof(Record)) {
     static_assert(sizeof(Record) % 8 == 0);
+    const Busy busy;
     if (std::byte* place = reserve(size)) [[likely]] {
       std::memcpy(place, &record, size);
       publish(place, size);
@@ -50,6 +52,21 @@ class Writer {
   /// Puts the text into the slot unless it is there. False, and counted, if there was no room.
   bool define(spool::Slot slot, const HashedText& text) {
     return hashes_[slot] == text.hash || write_text(slot, text);
+  }
+
+  /// The slot of the site with this key; `text()` is asked for only if it has none yet. Each key
+  /// has two places, so that two busy sites seldom keep pushing each other out.
+  spool::Slot define_site(std::uint64_t key, auto text) {
+    const std::size_t first = spool::first_site_slot + key % spool::site_slots;
+    const std::size_t second = spool::first_site_slot + (key >> 32) % spool::site_slots;
+    if (hashes_[first] == key) return static_cast<spool::Slot>(first);
+    if (hashes_[second] == key) return static_cast<spool::Slot>(second);
+    const bool take_first = hashes_[first] == 0 || (hashes_[second] != 0 && (turn_ = !turn_));
+    const auto slot = static_cast<spool::Slot>(take_first ? first : second);
+    HashedText site;
+    site.text = text();
+    site.hash = key;
+    return write_text(slot, site) ? slot : spool::no_site;
   }
 
  private:
@@ -73,6 +90,7 @@ class Writer {
   std::uint32_t id_ = 0;
   std::int32_t thread_ = 0;
   std::uint32_t records_until_retry_ = 0;
+  bool turn_ = false;
   std::uint64_t hashes_[spool::slot_count] = {};
 };
 

@@ -3,6 +3,22 @@ kernscope_cuda_program(workload programs workload.cu)
 kernscope_cuda_program(per_thread_streams programs per_thread_streams.cu)
 target_compile_options(programs_per_thread_streams PRIVATE --default-stream=per-thread)
 
+# One source in the builds that change how a source line is found.
+foreach(name sites sites_not_inlined sites_without_lines)
+  kernscope_cuda_program(${name} programs sites.cu)
+  target_link_libraries(programs_${name} PRIVATE gomp Threads::Threads)
+endforeach()
+target_compile_options(programs_sites PRIVATE -g)
+target_compile_options(programs_sites_not_inlined PRIVATE -g -Xcompiler=-fno-inline,-fno-omit-frame-pointer)
+target_link_options(programs_sites_not_inlined PRIVATE -no-pie)
+
+add_library(programs_plugin MODULE plugin.cu)
+set_target_properties(programs_plugin PROPERTIES
+  PREFIX "" OUTPUT_NAME plugin CUDA_RUNTIME_LIBRARY Shared BUILD_RPATH "${CUDAToolkit_LIBRARY_DIR}"
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+target_compile_options(programs_plugin PRIVATE -g)
+target_link_options(programs_plugin PRIVATE LINKER:--enable-new-dtags)
+
 foreach(name driver_api nvtx count_signals)
   add_executable(programs_${name} ${name}.cpp)
   set_target_properties(programs_${name} PROPERTIES
@@ -11,4 +27,5 @@ foreach(name driver_api nvtx count_signals)
 endforeach()
 
 add_custom_target(programs DEPENDS programs_workload programs_per_thread_streams
-  programs_driver_api programs_nvtx programs_count_signals)
+  programs_driver_api programs_nvtx programs_count_signals programs_sites programs_sites_not_inlined
+  programs_sites_without_lines programs_plugin)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string_view>
+
+#include "record/sites/place.hpp"
+
+namespace kernscope::record {
+
+class ModuleFile;
+
+/// Turns the stacks that libtrace describes into places in the user's own code. It reads only the
+/// modules' files, so the process may have ended.
+class Resolver {
+ public:
+  Resolver();
+  ~Resolver();
+
+  /// One place for a call, and for a clock read also its callers. Empty if none is the user's.
+  Places resolve(std::string_view site_text);
+
+ private:
+  struct Frame;
+
+  static std::vector<Frame> parse_frames(std::string_view fields);
+  ModuleFile& module_of(const Frame& frame);
+  Places resolve_call(const std::vector<Frame>& frames, bool is_launch, const std::string& kernel);
+  Places resolve_read(const std::vector<Frame>& frames, bool is_wrapped);
+
+  std::map<std::pair<std::string, std::string>, std::unique_ptr<ModuleFile>> modules_;
+};
+
+}  // namespace kernscope::record

@@ -1,0 +1,170 @@
+#include "trace/clock_reads.hpp"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "trace/spool_file.hpp"
+
+namespace kernscope::trace {
+namespace {
+
+// A stretch lasts from one CUDA call to the next. Of each site's reads in a stretch, this many
+// first and last ones are kept: a spin loop then stays bounded, and pushes out no other site.
+constexpr std::uint64_t kept_reads = 4;
+constexpr std::size_t max_sites = 64, places_for_a_site = 8;
+
+struct ReadSite {
+  std::uint64_t key;
+  spool::Tick last_read;
+  std::uint64_t spooled, held;  // In this stretch; `ticks` has the last of those held.
+  spool::Tick ticks[kept_reads];
+  std::uint32_t text_size;
+  spool::Clock clock;
+};
+
+// All zeros at first, and most of its pages are never touched.
+struct ThreadReads {
+  bool ticks_are_tsc;
+  bool is_main, uses_cuda;
+  std::uint64_t sites_in_stretch;  // A bit for each.
+  ReadSite sites[max_sites];
+  char texts[max_sites][2048];
+};
+
+constinit thread_local ThreadReads* thread_reads __attribute__((tls_model("initial-exec"))) =
+    nullptr;
+constinit thread_local bool thread_made_call __attribute__((tls_model("initial-exec"))) = false;
+
+// The main thread may be timing its workers, so any thread's call ends its stretch.
+constinit std::atomic<bool> called_since_main_read{false}, process_made_call{false};
+
+void spool_read(ThreadReads& reads, std::size_t index, spool::Tick tick) {
+  ThreadState* thread = this_thread();
+  if (thread == nullptr) return;
+  const ReadSite& site = reads.sites[index];
+  const spool::Slot slot = thread->writer.define_site(
+      site.key, [&] { return std::string_view(reads.texts[index], site.text_size); });
+  if (slot == spool::no_site) return;
+  thread->writer.write(spool::ClockRead{{.type = spool::Type::clock_read,
+                                         .flags = static_cast<std::uint8_t>(site.clock),
+                                         .name = slot},
+                                        tick});
+}
+
+void end_stretch_of(ThreadReads& reads, std::size_t index) {
+  ReadSite& site = reads.sites[index];
+  for (auto read = site.held - std::min(site.held, kept_reads); read < site.held; ++read) {
+    if (reads.uses_cuda) spool_read(reads, index, site.ticks[read % kept_reads]);
+  }
+  site.held = site.spooled = 0;
+}
+
+void end_stretch(ThreadReads& reads) {
+  reads.uses_cuda = true;
+  for (std::uint64_t& left = reads.sites_in_stretch; left != 0; left &= left - 1) {
+    end_stretch_of(reads, std::countr_zero(left));
+  }
+}
+
+__attribute__((noinline)) ThreadReads* start_reads() {
+  const spool::Session* shared = session();
+  if (shared == nullptr || !shared->timer_audit) {
+    detail::audits_timers = false;
+    return nullptr;
+  }
+  const Unnoticed unnoticed;
+  auto* reads = static_cast<ThreadReads*>(map_zeros(sizeof(ThreadReads)));
+  if (reads == nullptr) return nullptr;
+  reads->ticks_are_tsc = shared->ticks_are_tsc;
+  reads->is_main = syscall(SYS_gettid) == getpid();
+  reads->uses_cuda = thread_made_call || (reads->is_main && process_made_call);
+  watch_for_thread_end();
+  return thread_reads = reads;
+}
+
+// It takes the place of the one nearby that has gone unread for longest.
+__attribute__((noinline)) std::size_t add_site(ThreadReads& reads, std::uint64_t key,
+                                               spool::Clock clock, const Stack& stack) {
+  const Unnoticed unnoticed;
+  std::size_t oldest = key % max_sites;
+  for (std::size_t place = 1; place < places_for_a_site; ++place) {
+    const std::size_t index = (key + place) % max_sites;
+    if (reads.sites[index].last_read < reads.sites[oldest].last_read) oldest = index;
+  }
+  end_stretch_of(reads, oldest);
+  const std::size_t text_size = describe(stack, "", reads.texts[oldest]).size();
+  reads.sites[oldest] = {
+      .key = key, .text_size = static_cast<std::uint32_t>(text_size), .clock = clock};
+  return oldest;
+}
+
+std::size_t find_site(ThreadReads& reads, spool::Clock clock, const Stack& stack) {
+  const std::uint64_t key = stack.key() ^ static_cast<std::uint64_t>(clock);
+  for (std::size_t place = 0; place < places_for_a_site; ++place) {
+    if (reads.sites[(key + place) % max_sites].key == key) return (key + place) % max_sites;
+  }
+  return add_site(reads, key, clock, stack);
+}
+
+void raise(std::atomic<bool>& flag) {
+  // A store each time would make the threads fight over its cache line.
+  if (!flag.load(std::memory_order_relaxed)) flag.store(true, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+constinit std::atomic<bool> detail::audits_timers{false};
+
+void start_timer_audit() {
+  detail::audits_timers = true;
+}
+
+void detail::keep_clock_read(spool::Clock clock, const Stack& stack) {
+  ThreadReads* reads = thread_reads != nullptr ? thread_reads : start_reads();
+  if (reads == nullptr) return;
+  if (reads->is_main && called_since_main_read.load(std::memory_order_relaxed)) {
+    called_since_main_read.store(false, std::memory_order_relaxed);
+    end_stretch(*reads);
+  }
+  const std::size_t index = find_site(*reads, clock, stack);
+  ReadSite& site = reads->sites[index];
+  reads->sites_in_stretch |= std::uint64_t{1} << index;
+  site.last_read = spool::read_tick(reads->ticks_are_tsc);
+  if (reads->uses_cuda && site.spooled < kept_reads) {
+    ++site.spooled;
+    spool_read(*reads, index, site.last_read);
+  } else {
+    site.ticks[site.held++ % kept_reads] = site.last_read;
+  }
+}
+
+void note_call_for_clock_reads() {
+  thread_made_call = true;
+  raise(called_since_main_read);
+  raise(process_made_call);
+  if (thread_reads == nullptr || Busy::is_on()) return;
+  const Busy busy;
+  end_stretch(*thread_reads);
+}
+
+void flush_clock_reads() {
+  ThreadReads* reads = thread_reads;
+  if (reads == nullptr || Busy::is_on()) return;
+  const Busy busy;
+  if (reads->uses_cuda || (reads->is_main && process_made_call)) end_stretch(*reads);
+}
+
+void release_clock_reads() {
+  if (ThreadReads* reads = std::exchange(thread_reads, nullptr)) unmap(reads, sizeof *reads);
+}
+
+void forget_clock_reads_after_fork() {
+  called_since_main_read = process_made_call = thread_made_call = false;
+  // The fork may have come from a signal handler that interrupted a read.
+  if (!Busy::is_on()) release_clock_reads();
+}
+
+}  // namespace kernscope::trace
