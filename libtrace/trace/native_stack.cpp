@@ -17,23 +17,36 @@ void add(Stack& stack, std::uintptr_t address) {
 }
 
 // Goes on to the first frame of another owner, unless that is more than `most` frames away.
-bool leave_owner(Unwinder& unwinder, int most, std::uintptr_t* last_address = nullptr) {
+bool leave_owner(Unwinder& unwinder, int most, std::uintptr_t& last_address) {
   for (const Owner owner = unwinder.owner(); unwinder.owner() == owner; --most) {
-    if (last_address != nullptr) *last_address = unwinder.address();
+    last_address = unwinder.address();
     if (most == 0 || !unwinder.step()) return false;
   }
   return true;
+}
+
+// Julia's top level is interpreted, and calls the ready-made time_ns or time. They are tiny, so the
+// adapter through which the interpreter enters one lies just behind its read.
+std::uintptr_t julia_top_level_caller(Unwinder& unwinder) {
+  constexpr std::uintptr_t max_bytes = 256;
+  const std::uintptr_t read = unwinder.address();
+  std::uintptr_t adapter = 0;
+  const bool is_interpreted = leave_owner(unwinder, 2, adapter) && unwinder.owner() == Owner::julia;
+  return is_interpreted && adapter - read - 1 < max_bytes ? read : 0;
 }
 
 // A program's read goes from generated code straight to the runtime's clock function. The runtime's
 // own reads lie deeper.
 bool capture_runtime_read(Stack& stack, Unwinder& unwinder) {
   const Owner runtime = unwinder.owner();
-  std::uintptr_t entry = 0;
-  if (!leave_owner(unwinder, 1, &entry) || unwinder.owner() != Owner::nobody) return false;
+  std::uintptr_t entry = 0, caller = 0;
+  if (!leave_owner(unwinder, runtime == Owner::java ? 1 : 2, entry)) return false;
+  if (unwinder.owner() == Owner::nobody) {
+    caller = runtime == Owner::java ? java_caller(unwinder, entry) : unwinder.address();
+  } else if (unwinder.owner() == Owner::julia_image) {
+    caller = julia_top_level_caller(unwinder);
+  }
   stack.origin = Origin::runtime_read;
-  const std::uintptr_t caller =
-      runtime == Owner::java ? java_caller(unwinder, entry) : unwinder.address();
   stack.add({caller, static_cast<std::intptr_t>(runtime)}, 0);
   return caller != 0;
 }
@@ -68,7 +81,7 @@ bool capture_native_read(Stack& stack, Unwinder unwinder) {
   }
   if (unwinder.owner() == Owner::clock_library) {
     std::uintptr_t entry = 0;
-    if (!leave_owner(unwinder, 3, &entry)) return false;
+    if (!leave_owner(unwinder, 3, entry)) return false;
     stack.origin = Origin::wrapped_read;
     add(stack, entry);
   }

@@ -184,8 +184,9 @@ TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
       run(plain({"env", "LC_ALL=C", "nm", "-D", "--defined-only", "-j", library}));
   if (symbols.exit_code != 0) GTEST_SKIP() << "needs nm";
   EXPECT_EQ(symbols.out,
-            "InitializeInjection\nInitializeInjectionNvtx2\n_Exit\n_exit\nexecv\nexecve\nexecvp\n"
-            "execvpe\n");
+            "InitializeInjection\nInitializeInjectionNvtx2\n_Exit\n_exit\nclock_"
+            "gettime\ndlclose\nexecv\nexecve\nexecvp\n"
+            "execvpe\ngettimeofday\ntimespec_get\n");
   EXPECT_THAT(run(plain({"nm", "-D", "-u", library})).out, Not(HasSubstr(" _Z")));
 }
 
