@@ -1,6 +1,7 @@
 #include "model/names.hpp"
 #include "report/formats.hpp"
 #include "report/json_writer.hpp"
+#include "report/listings.hpp"
 #include "report/traces.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -10,21 +11,40 @@ namespace {
 
 constexpr int schema_version = 1;
 
-template <typename Known>
-std::optional<Known> known_if(bool known, Known value) {
-  return known ? std::optional(value) : std::nullopt;
-}
+template <typename Json>
+class JsonOf final : public Fields {
+ public:
+  explicit JsonOf(Json& json) : json_(json) {}
+
+  void number(std::string_view name, std::optional<std::int64_t> value) override {
+    json_.field(name, value);
+  }
+  void truth(std::string_view name, std::optional<bool> value) override {
+    json_.field(name, value);
+  }
+  void text(std::string_view name, std::optional<std::string_view> value) override {
+    json_.field(name, known_if(value.has_value(), valid_utf8(value.value_or(""))));
+  }
+  void list(std::string_view name, std::span<const std::string> values) override {
+    json_.array(name, [&] {
+      for (const std::string& value : values) json_.value(valid_utf8(value));
+    });
+  }
+  void group(std::string_view name, const std::function<void()>& describe) override {
+    json_.object(name, describe);
+  }
+
+ private:
+  Json& json_;
+};
 
 void write_text_field(auto& json, std::string_view name, std::string_view text) {
-  json.field(name, known_if(!text.empty(), valid_utf8(text)));
+  JsonOf(json).text(name, unless_empty(text));
 }
 
 void write_timing(JsonRow& json, const analysis::Timing& timing) {
-  json.field("calls", timing.count);
-  json.field("total_ns", timing.total);
-  json.field("mean_ns", timing.mean());
-  json.field("min_ns", timing.min);
-  json.field("max_ns", timing.max);
+  JsonOf fields(json);
+  describe_timing(fields, timing);
 }
 
 void write_notice(JsonRow& json, const model::Notice& notice) {
@@ -55,23 +75,6 @@ void write_totals(JsonDocument& json, const analysis::Totals& totals) {
   json.field("gpu_idle_ns", totals.gpu_idle);
 }
 
-void write_device(JsonRow& json, const analysis::DeviceUse& use) {
-  const model::Device& device = use.device;
-  json.field("number", known_if(device.number != model::unknown, device.number));
-  write_text_field(json, "name", device.name);
-  json.field("multiprocessors", known_if(device.multiprocessors > 0, device.multiprocessors));
-  json.field("operations", use.operations);
-  json.field("busy_ns", use.busy);
-  json.field("idle_ns", use.idle);
-}
-
-void write_kernel(JsonRow& json, const analysis::KernelTimes& kernel) {
-  json.field("name", kernel.name);
-  json.field("short_name", kernel.short_name);
-  write_timing(json, kernel.timing);
-  json.field("median_ns", kernel.median);
-}
-
 void write_transfers(JsonRow& json, const analysis::Transfers& row) {
   json.field("name", row.name);
   write_text_field(json, "direction", model::name_of(row.direction));
@@ -93,6 +96,32 @@ void write_range(JsonRow& json, const analysis::RangeTimes& range) {
   write_text_field(json, "domain", range.domain);
   json.field("unfinished", range.unfinished);
   write_timing(json, range.timing);
+}
+
+void write_listing(JsonDocument& json, const Listing& listing, const analysis::Summary& summary) {
+  json.array(listing.name, [&] {
+    listing.stream(summary, [&](const Listing::Row& describe) {
+      json.row([&](JsonRow& row) {
+        JsonOf fields(row);
+        describe(fields);
+      });
+    });
+  });
+}
+
+void write_explanation(JsonDocument& json, const analysis::Summary& summary) {
+  JsonOf fields(json);
+  json.object("gaps", [&] { describe_gaps(fields, summary.gaps); });
+  json.object("critical_path", [&] { describe_critical_path(fields, summary.critical_path); });
+  json.object("distortion", [&] {
+    json.field("added_ns", summary.distortion.added);
+    json.field("matters", summary.distortion.matters);
+  });
+  for (const Listing* listing :
+       {&listing::findings, &listing::timers, &listing::phases, &listing::operators,
+        &listing::loops, &listing::parts, &listing::gap_sites}) {
+    write_listing(json, *listing, summary);
+  }
 }
 
 // A field that is unknown or does not apply is left out.
@@ -126,13 +155,14 @@ void write_json(const Report& report, Output& out) {
     json.rows("notices", summary.notices, write_notice);
     json.object("run", [&] { write_run(json, report.recording.catalog().run, summary.totals); });
     json.object("totals", [&] { write_totals(json, summary.totals); });
-    json.rows("devices", summary.devices, write_device);
-    json.rows("kernels", summary.kernels, write_kernel);
+    write_listing(json, listing::devices, summary);
+    write_listing(json, listing::kernels, summary);
     json.rows("copies", summary.copies, write_transfers);
     json.rows("memsets", summary.memsets, write_transfers);
     json.rows("paging", summary.paging, write_transfers);
     json.rows("calls", summary.calls, write_call);
     json.rows("ranges", summary.ranges, write_range);
+    write_explanation(json, summary);
     if (report.options.gpu_trace) write_trace(json, gpu_trace, report.recording);
     if (report.options.api_trace) write_trace(json, api_trace, report.recording);
   });
