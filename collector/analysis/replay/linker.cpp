@@ -72,13 +72,30 @@ void Linker::look_ahead() {
     has_host_events_ = event != nullptr;
     if (event == nullptr) return;
     switch (catalog_.label(*event).kind) {
-      case model::Kind::call: ahead_.push_back({What::call, *event, claim(*event)}); break;
-      case model::Kind::clock_read: ahead_.push_back({What::clock_read, *event}); break;
+      case model::Kind::call: enqueue({What::call, *event, claim(*event)}); break;
+      case model::Kind::clock_read: enqueue({What::clock_read, *event}); break;
       case model::Kind::range:
-      case model::Kind::framework_op: ahead_.push_back({What::range_begin, *event}); break;
+      case model::Kind::framework_op: enqueue({What::range_begin, *event}); break;
       default: break;
     }
   }
+}
+
+// Coarse clocks give many events the same start. Of those, ranges begin first, and calls keep the
+// order of their ids; a read of the clock cannot come after a call that is still running.
+void Linker::enqueue(const Item& item) {
+  const auto rank = [](const Item& of) {
+    const int turn = of.what == What::range_begin  ? 0
+                     : of.what == What::clock_read ? 2
+                     : of.event.duration() == 0    ? 1
+                                                   : 3;
+    return std::pair(turn, of.event.correlation);
+  };
+  auto place = ahead_.end();
+  while (place != ahead_.begin() && (place - 1)->event.start == item.event.start &&
+         rank(item) < rank(*(place - 1)))
+    --place;
+  ahead_.insert(place, item);
 }
 
 Operation* Linker::claim(const model::Event& call) {
@@ -132,8 +149,8 @@ Operation* Linker::next_operation_before(Ns time) {
   if (block.position < block.operations.size()) {
     cursors_.push({block.operations[block.position].event.start, index});
   } else {
-    // A call that is still ahead may point into it.
-    retired_.emplace_back(items_taken_ + std::ssize(ahead_), index);
+    // A call that is still ahead may point into it, and others may yet slip in before that.
+    retired_.emplace_back(items_taken_ + 2 * std::ssize(ahead_), index);
   }
   if (!operation.has_launch && operation.event.correlation != 0) {
     processes_[catalog_.track(operation.event).process].unclaimed.erase(

@@ -65,6 +65,7 @@ class Linker {
   using EarliestFirst = std::priority_queue<Entry, std::vector<Entry>, std::greater<>>;
 
   void look_ahead();
+  void enqueue(const Item& item);
   Operation* claim(const model::Event& call);
   void load(std::size_t block);
   Operation* next_operation_before(model::Ns time);
