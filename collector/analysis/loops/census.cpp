@@ -32,22 +32,22 @@ std::vector<Index> Occurrences::burst_gaps() const {
 void Census::take(const Sequence& sequence, Span span) {
   all_.clear();
   Index turns = 0, foreseen = 0;
-  for (Index at = span.begin; at < span.end; ++at) {
-    const Step step = sequence.steps[at];
+  sequence.steps.scan(span.begin, span.end, [&](Index at, Step step) {
     turns += step.turn;
     foreseen += step.foreseen;
     std::uint32_t& place = places_[step.symbol];
     if (place >= all_.size() || all_[place].symbol != step.symbol) {
       place = static_cast<std::uint32_t>(all_.size());
       all_.push_back({.symbol = step.symbol, .count = 1, .first = at, .last = at});
-      continue;
+      return true;
     }
     Occurrences& seen = all_[place];
     const Index gap = at - std::exchange(seen.last, at);
     ++seen.count;
     seen.widest_gap = std::max(seen.widest_gap, gap);
     seen.gap_classes |= std::uint64_t{1} << class_of(gap);
-  }
+    return true;
+  });
   turns_ = turns;
   foreseen_ = foreseen;
 }

@@ -5,6 +5,9 @@
 namespace kernscope::analysis::looping {
 namespace {
 
+// In so short a body, one variant changes half of it.
+constexpr Index few_symbols = 4;
+
 class ChainBuilder {
  public:
   explicit ChainBuilder(Marker marker) { chain_.marker = marker; }
@@ -51,6 +54,16 @@ bool alternate(const Sequence& sequence, const Census& census, Span old_piece, S
   return returns || returned;
 }
 
+bool linked(const Sequence& sequence, const Census& census, const Piece& old_piece,
+            const Piece& new_piece, double likeness) {
+  if (likeness >= 0.7) return true;
+  const Index old_size = old_piece.span.size(), new_size = new_piece.span.size();
+  if (likeness < 0.4 || std::max(old_size, new_size) > 8 * std::min(old_size, new_size))
+    return false;
+  return likeness > 0.5 || (new_piece.symbols <= few_symbols &&
+                            alternate(sequence, census, old_piece.span, new_piece.span));
+}
+
 }  // namespace
 
 double Chain::spread() const {
@@ -71,19 +84,19 @@ void ChainFinder::find(const Sequence& sequence, const Census& census, Marker ma
     Piece piece{{std::exchange(begin, end), end}};
     const Index number = ++piece_number_;
     Index shared = 0;
-    for (Index at = piece.span.begin; at < end; ++at) {
-      const Symbol symbol = sequence[at];
+    sequence.steps.scan(piece.span.begin, end, [&](Index, Step step) {
+      const Symbol symbol = step.symbol;
       piece.fingerprint = mix(piece.fingerprint, symbol);
       const Index held_by = std::exchange(last_piece_[symbol], number);
       piece.symbols += held_by != number;
       shared += held_by == number - 1;
-    }
+      return true;
+    });
 
     // Sets of symbols are compared, so that neither order nor inner trip counts matter.
     const double likeness =
         static_cast<double>(2 * shared) / static_cast<double>(piece.symbols + chain.last.symbols);
-    if (likeness > 0.5 ||
-        (likeness >= 0.4 && alternate(sequence, census, chain.last.span, piece.span))) {
+    if (linked(sequence, census, chain.last, piece, likeness)) {
       builder.add(piece, likeness);
       continue;
     }

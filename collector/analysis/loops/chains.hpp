@@ -26,6 +26,10 @@ struct Chain {
 
   Span span() const { return {first.span.begin, last.span.end}; }
 
+  double mean_likeness() const {
+    return pieces < 2 ? 1 : likeness / static_cast<double>(pieces - 1);
+  }
+
   /// The standard deviation of the pieces' lengths, as a share of their mean.
   double spread() const;
 };

@@ -8,6 +8,7 @@ namespace kernscope::analysis::looping {
 struct Reading {
   Chain chain;
   Run run;
+  Index peers = 0;  // Symbols that occur once for each iteration, if the marker is one.
 };
 
 /// Of readings that overlap, the one that a programmer would give. The runs do not overlap.

@@ -7,6 +7,11 @@ namespace {
 
 // Below this length, an odd first or last piece is set-up or tear-down that shares some names.
 constexpr Index short_body = 32;
+constexpr Index rich_body = 16;  // Distinct symbols.
+
+model::Ns pause_before(const Sequence& sequence, Index at) {
+  return std::max<model::Ns>(0, sequence.details[at].start - sequence.details[at - 1].end);
+}
 
 /// Nothing within a factor of two, and then the more, the further apart the times are.
 double unlikeness(model::Ns a, model::Ns b) {
@@ -18,14 +23,10 @@ double unlikeness(model::Ns a, model::Ns b) {
 
 /// How little an operation at a loop's end resembles its twin in the neighbouring iteration.
 double strangeness(const Sequence& sequence, Index at, Index twin) {
-  const Index inward = twin > at ? 1 : -1;
-  const auto pause = [&](Index from) {
-    return sequence.details[std::max(from, from + inward)].start -
-           sequence.details[std::min(from, from + inward)].end;
-  };
+  const Index inward = twin > at ? 1 : 0;
   const Detail mine = sequence.details[at], twins = sequence.details[twin];
   return (mine.size != twins.size) + unlikeness(mine.end - mine.start, twins.end - twins.start) +
-         unlikeness(pause(at), pause(twin));
+         unlikeness(pause_before(sequence, at + inward), pause_before(sequence, twin + inward));
 }
 
 /// Programmers end an iteration with a read-back, begin one with an upload or a memset, and do
@@ -73,6 +74,15 @@ std::optional<Span> uniform_part(const Chain& chain) {
               (odd_last ? chain.last_but_one : chain.last).span.end};
 }
 
+/// Takes in what the run dropped of `matched`, where that is too much to be a chance likeness.
+Run with_parts(Run run, const Chain& chain, Span matched) {
+  if (chain.typical.symbols >= rich_body && matched.size() - run.span.size() >= short_body) {
+    run.part_before = run.span.begin - matched.begin;
+    run.part_after = matched.end - run.span.end;
+  }
+  return run;
+}
+
 Run exact_run(const Sequence& sequence, const Chain& chain, Span span, Span bounds) {
   const Index period = chain.second.span.size();
   while (span.begin > bounds.begin &&
@@ -81,12 +91,32 @@ Run exact_run(const Sequence& sequence, const Chain& chain, Span span, Span boun
   }
   while (span.end < bounds.end && sequence[span.end] == sequence[span.end - period]) ++span.end;
   const Index iterations = span.size() / period;
+  const Span matched = span;
   if (iterations > 1) span = without_slack(sequence, span, span.size() % period, period, period);
-  return {.span = span,
-          .iterations = iterations,
-          .period = period,
-          .marker = chain.marker,
-          .typical = {span.begin, span.begin + period}};
+  const Run run{.span = span,
+                .iterations = iterations,
+                .period = period,
+                .marker = chain.marker,
+                .typical = {span.begin, span.begin + period}};
+  return with_parts(run, chain, matched);
+}
+
+/// The run holds part of an iteration too. That is its end, unless the capture began in the midst
+/// of one, which shows in a longer pause where the iterations would then meet.
+Run without_part(const Sequence& sequence, const Chain& chain, Run run) {
+  const Span inner = chain.span();
+  const Index early_end =
+      std::max(inner.end - (inner.begin - run.span.begin), chain.last.span.begin + 1);
+  const Index late_begin = std::min(inner.begin + (run.span.end - inner.end), chain.first.span.end);
+  --run.iterations;
+  if (run.span.begin == 0 &&
+      pause_before(sequence, late_begin) / 2 > pause_before(sequence, early_end)) {
+    run.span.begin = late_begin;
+    run.first_marker = chain.first.span.end;
+  } else {
+    run.span.end = early_end;
+  }
+  return run;
 }
 
 /// The most operations, up to `limit`, with which the span both begins and ends.
@@ -132,10 +162,8 @@ Run EndFinder::loose_run(const Sequence& sequence, const Chain& chain, Span boun
           .marker = chain.marker,
           .first_marker = inner.begin,
           .typical = chain.typical.span};
-  if (3 * (head + tail) < 2 * chain.shortest) {
-    --run.iterations;
-    run.span.end = std::max(inner.end - head, chain.last.span.begin + 1);
-    return run;
+  if (20 * (head + tail) < (even && chain.shortest >= short_body ? 17 : 13) * chain.shortest) {
+    return with_parts(without_part(sequence, chain, run), chain, run.span);
   }
   const Index most = std::min(head, tail - 1);
   Index slack = border(sequence, run.span, std::min(most, head + tail - chain.shortest));

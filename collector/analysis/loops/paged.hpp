@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -44,13 +45,19 @@ class Paged {
     tail_.clear();
   }
 
-  Item operator[](Index index) const {
-    const auto place = static_cast<std::size_t>(index);
-    const std::size_t page = place / page_items;
-    Slot& slot = slots_[page % slots_.size()];
-    if (slot.page != page) [[unlikely]]
-      load(slot, page);
-    return slot.items[place % page_items];
+  Item operator[](Index index) const { return *find(index); }
+
+  /// Calls `visit(index, item)` in order, for as long as it returns true. Returns the index at
+  /// which it stopped. The visitor must not read this array.
+  template <typename Visit>
+  Index scan(Index begin, Index end, const Visit& visit) const {
+    while (begin < end) {
+      const Index page_end = std::min(end, (begin | Index{page_items - 1}) + 1);
+      for (const Item* item = find(begin); begin < page_end; ++begin) {
+        if (!visit(begin, *item++)) return begin;
+      }
+    }
+    return begin;
   }
 
  private:
@@ -60,6 +67,14 @@ class Paged {
     std::size_t page = SIZE_MAX;
     std::vector<Item> items;
   };
+
+  const Item* find(Index index) const {
+    const auto place = static_cast<std::size_t>(index);
+    const std::size_t page = place / page_items;
+    Slot& slot = slots_[page % slots_.size()];
+    if (slot.page != page) load(slot, page);
+    return &slot.items[place % page_items];
+  }
 
   [[gnu::noinline]] void load(Slot& slot, std::size_t page) const {
     slot.page = page;

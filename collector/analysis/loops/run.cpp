@@ -13,10 +13,10 @@ Index Iterations::boundary() {
   const Index expected = std::max(low, high - lead);
   Index best = expected;
   int best_likeness = 0;
-  for (Index away = 0; away <= high - low && best_likeness < 2; ++away) {
+  for (Index away = 0; away <= high - low && best_likeness < 3; ++away) {
     for (const Index at : {expected - away, expected + away}) {
       if (at < low || at > high) continue;
-      const int likeness = (sequence_[at] == opening) + (sequence_[at - 1] == closing);
+      const int likeness = 2 * (sequence_[at] == opening) + (sequence_[at - 1] == closing);
       if (likeness <= best_likeness) continue;
       best = at;
       best_likeness = likeness;

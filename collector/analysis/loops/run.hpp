@@ -13,10 +13,10 @@ struct Marker {
 
   /// The first one after the occurrence at `at`, or else `limit`.
   Index next(const Sequence& sequence, Index at, Index limit) const {
-    for (Index previous = at++; at < limit; ++at) {
-      if (sequence[at] == symbol && at - std::exchange(previous, at) >= min_gap) break;
-    }
-    return at;
+    Index previous = at;
+    return sequence.steps.scan(at + 1, limit, [&](Index here, Step step) {
+      return step.symbol != symbol || here - std::exchange(previous, here) < min_gap;
+    });
   }
 };
 
@@ -29,6 +29,11 @@ struct Run {
   Index first_marker = 0;
   Span typical;          // The length and the symbols of a typical iteration, in any phase.
   bool crowded = false;  // Iterations overlap, so that they have no boundaries of their own.
+
+  // Operations before and after the span that are part of an iteration, as where a capture began.
+  Index part_before = 0, part_after = 0;
+
+  Span extent() const { return {span.begin - part_before, span.end + part_after}; }
 
   void shift(Index by) {
     span = {span.begin + by, span.end + by};

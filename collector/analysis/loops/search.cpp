@@ -26,13 +26,10 @@ bool in_step(const Occurrences& a, const Occurrences& b) {
 }
 
 /// The symbols that are worth a pass, rarest first, as the rarest mark the outermost loops.
-std::vector<Occurrences> markers_of(const Census& census, Span span) {
-  std::vector<Occurrences> all, chosen;
-  std::ranges::copy_if(census.all(), std::back_inserter(all),
-                       [](const Occurrences& seen) { return seen.count > 1; });
-  std::ranges::stable_sort(all, {}, &Occurrences::count);
+std::vector<Occurrences> markers_of(const std::vector<Occurrences>& repeated, Span span) {
+  std::vector<Occurrences> chosen;
   Index work = 0;
-  for (const Occurrences& seen : all) {
+  for (const Occurrences& seen : repeated) {
     if (chosen.empty() || chosen.back().count != seen.count) {
       work = 0;
     } else if (work >= passes_per_count * span.size() ||
@@ -59,7 +56,7 @@ std::vector<Run> Search::runs_in(const Sequence& sequence, Span span) {
       std::ranges::sort(found, {}, start_of);
       Index begin = part.begin;
       for (const Run& run : found) {
-        open.push_back({std::exchange(begin, run.span.end), run.span.begin});
+        open.push_back({std::exchange(begin, run.extent().end), run.extent().begin});
         runs.push_back(run);
       }
       open.push_back({begin, part.end});
@@ -90,7 +87,11 @@ std::vector<Run> Search::one_round(const Sequence& sequence, Span span) {
 
 void Search::try_markers(const Sequence& sequence, Span span) {
   whole_.reset();
-  const std::vector<Occurrences> markers = markers_of(census_, span);
+  repeated_.clear();
+  std::ranges::copy_if(census_.all(), std::back_inserter(repeated_),
+                       [](const Occurrences& seen) { return seen.count > 1; });
+  std::ranges::stable_sort(repeated_, {}, &Occurrences::count);
+  const std::vector<Occurrences> markers = markers_of(repeated_, span);
   for (const bool even : {true, false}) {
     Index budget = passes_per_kind * span.size();
     for (const Occurrences& seen : markers) {
@@ -125,11 +126,12 @@ void Search::try_marker(const Sequence& sequence, Span span, Marker marker) {
     }
     if (chain.span().size() + chain.longest < min_loop_operations) return;
     if (chain.pieces < 3 && 2 * chain.shortest < chain.longest) return;
-    if (chain.span().begin < bounds.begin) return;
+    if (chain.pieces < 8 && chain.mean_likeness() < 0.7) return;
     const Run run = ends_.run_of(sequence, chain, bounds);
     if (!beyond_chance(sequence, run)) return;
     bounds.begin = chain.span().end;
-    readings_.push_back({chain, run});
+    const auto peers = std::ranges::equal_range(repeated_, run.iterations, {}, &Occurrences::count);
+    readings_.push_back({chain, run, occurrences == run.iterations ? std::ssize(peers) : 0});
     if (20 * run.span.size() >= 19 * span.size() &&
         (!whole_ || run.iterations < whole_->run.iterations)) {
       whole_ = readings_.back();
@@ -159,7 +161,8 @@ bool Search::beyond_chance(const Sequence& sequence, const Run& run) {
     turns += step.turn;
     foreseen += step.foreseen;
   }
-  if (symbols <= 2) return true;
+  const bool long_rows = 4 * turns < end - begin && !census_.disorderly();
+  if (symbols <= 2 || long_rows) return true;
   const double luck = 1 / static_cast<double>(symbols - 1);
   return static_cast<double>(foreseen) >= (luck + 0.3 * (1 - luck)) * static_cast<double>(turns);
 }

@@ -27,6 +27,7 @@ class Search {
   ChainFinder chains_;
   EndFinder ends_;
   Marks seen_;
+  std::vector<Occurrences> repeated_;  // Rarest first.
   std::vector<Reading> readings_;
   std::optional<Reading> whole_;  // The coarsest reading so far that covers the span.
 };

@@ -49,7 +49,10 @@ struct Sequence {
   /// Equal for spans that hold the same symbols in the same order.
   std::uint64_t fingerprint(Span span) const {
     std::uint64_t hash = 0;
-    for (Index at = span.begin; at < span.end; ++at) hash = mix(hash, (*this)[at]);
+    steps.scan(span.begin, span.end, [&](Index, Step step) {
+      hash = mix(hash, step.symbol);
+      return true;
+    });
     return hash;
   }
 

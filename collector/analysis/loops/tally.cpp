@@ -17,26 +17,29 @@ Ns median_of(std::vector<Ns> times) {
 
 }  // namespace
 
-void Tally::begin_run() {
-  ++loop_.runs;
+void Tally::begin_run(const Sequence& sequence, const Run& run) {
+  run_start_ = run_end_ = sequence.details[run.extent().begin].start;
+  if (loop_.runs++ == 0) loop_.start = loop_.end = run_start_;
   in_run_ = false;
+  cover(sequence, {run.extent().begin, run.span.begin});
 }
 
 void Tally::add_iteration(const Sequence& sequence, Span iteration) {
   const Ns start = sequence.details[iteration.begin].start;
-  if (std::exchange(in_run_, true)) {
-    note_period(start - iteration_start_);
-  } else {
-    run_start_ = run_end_ = start;
-  }
+  if (std::exchange(in_run_, true)) note_period(start - iteration_start_);
   iteration_start_ = start;
-  if (loop_.iterations++ == 0) loop_.start = loop_.end = start;
+  ++loop_.iterations;
+  note_shape(cover(sequence, iteration), iteration);
+}
 
+Tally::Shape Tally::cover(const Sequence& sequence, Span span) {
   Shape shape;
-  for (Index at = iteration.begin; at < iteration.end; ++at) {
-    const Detail detail = sequence.details[at];
+  Ns end = run_end_;
+  std::uint64_t lowest =
+      static_cast<std::uint64_t>(loop_.first_correlation) - 1;  // 0 is the highest.
+  std::int64_t highest = loop_.last_correlation;
+  sequence.details.scan(span.begin, span.end, [&](Index, const Detail& detail) {
     const model::Label& label = sequence.catalog.labels[detail.label];
-    run_end_ = std::max(run_end_, detail.end);
     const std::uint64_t name = mix(0, label.name);
     shape.names += name;
     if (label.kind == model::Kind::kernel) {
@@ -44,16 +47,20 @@ void Tally::add_iteration(const Sequence& sequence, Span iteration) {
       const auto z = static_cast<std::uint64_t>(label.grid_z);
       shape.grids += mix(name, detail.size + (y << 32) + (z << 48));
     }
-    if (detail.correlation == 0) continue;
-    if (loop_.first_correlation == 0 || detail.correlation < loop_.first_correlation) {
-      loop_.first_correlation = detail.correlation;
-    }
-    loop_.last_correlation = std::max(loop_.last_correlation, detail.correlation);
-  }
-  note_shape(shape, iteration);
+    end = std::max(end, detail.end);
+    lowest = std::min(lowest, static_cast<std::uint64_t>(detail.correlation) - 1);
+    highest = std::max(highest, detail.correlation);
+    return true;
+  });
+  run_end_ = end;
+  loop_.first_correlation = static_cast<std::int64_t>(lowest + 1);
+  loop_.last_correlation = highest;
+  return shape;
 }
 
-void Tally::end_run() {
+void Tally::end_run(const Sequence& sequence, const Run& run) {
+  cover(sequence, {run.span.end, run.extent().end});
+
   // On several streams, a run may begin before the last one has ended.
   accumulate(loop_.total, std::max<Ns>(0, run_end_ - std::max(run_start_, loop_.end)));
   loop_.end = std::max(loop_.end, run_end_);

@@ -10,9 +10,9 @@ namespace kernscope::analysis::looping {
 /// The figures of one loop, over all its runs.
 class Tally {
  public:
-  void begin_run();
+  void begin_run(const Sequence& sequence, const Run& run);
   void add_iteration(const Sequence& sequence, Span iteration);
-  void end_run();
+  void end_run(const Sequence& sequence, const Run& run);
 
   Loop loop(const Sequence& sequence) const;
 
@@ -21,6 +21,8 @@ class Tally {
     std::uint64_t names = 0, grids = 0;  // Sums of hashes, so that order does not matter.
   };
 
+  /// Takes in the operations' times and correlation ids.
+  Shape cover(const Sequence& sequence, Span span);
   void note_shape(Shape shape, Span iteration);
   void note_period(Ns period);
 

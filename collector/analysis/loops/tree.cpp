@@ -28,13 +28,14 @@ double likeness(const std::vector<Symbol>& a, const std::vector<Symbol>& b) {
   return static_cast<double>(2 * shared) / static_cast<double>(a.size() + b.size());
 }
 
-/// Whether the run only uploads or clears buffers of various sizes, as set-up does.
+/// Whether the run only fills buffers of various sizes, as set-up does.
 bool loads_data(const Sequence& sequence, const Run& run) {
   bool sizes_vary = false;
   const Index length = run.typical.size();
   for (Index at = run.span.begin; at < run.span.end; ++at) {
     const model::Label& label = sequence.label(at);
-    if (label.kind != model::Kind::memset && label.direction != model::Direction::host_to_device) {
+    if (label.kind == model::Kind::kernel || label.direction == model::Direction::device_to_host ||
+        label.direction == model::Direction::peer_to_peer) {
       return false;
     }
     sizes_vary |= at - length >= run.span.begin &&
@@ -75,7 +76,7 @@ class Tree {
   void measure(Node& node, const Run& run, int depth) {
     const bool may_nest = depth < max_depth && !run.crowded;
     const std::vector<Node::Inner>* inner = nullptr;
-    node.tally.begin_run();
+    node.tally.begin_run(sequence_, run);
     for (Iterations iterations(sequence_, run); !iterations.done();) {
       const Span iteration = iterations.next();
       node.tally.add_iteration(sequence_, iteration);
@@ -86,7 +87,7 @@ class Tree {
         measure(*child, inner_run, depth + 1);
       }
     }
-    node.tally.end_run();
+    node.tally.end_run(sequence_, run);
   }
 
   const std::vector<Node::Inner>& inner_runs(Node& node, Span iteration) {

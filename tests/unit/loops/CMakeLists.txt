@@ -1,0 +1,1 @@
+kernscope_tests(loops_test kernscope_analysis kernscope_import)
