@@ -162,7 +162,8 @@ Run EndFinder::loose_run(const Sequence& sequence, const Chain& chain, Span boun
           .marker = chain.marker,
           .first_marker = inner.begin,
           .typical = chain.typical.span};
-  if (20 * (head + tail) < (even && chain.shortest >= short_body ? 17 : 13) * chain.shortest) {
+  const Index needed_percent = chain.shortest >= short_body ? 80 : 65;
+  if (100 * (head + tail) < needed_percent * chain.shortest) {
     return with_parts(without_part(sequence, chain, run), chain, run.span);
   }
   const Index most = std::min(head, tail - 1);

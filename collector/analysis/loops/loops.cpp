@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/loops/tree.hpp"
+#include "analysis/replay/call_classes.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -24,12 +25,6 @@ std::vector<Loop> by_start(std::vector<Loop> loops) {
   return sorted;
 }
 
-bool is_migration(model::Direction direction) {
-  return direction == model::Direction::migration_to_device ||
-         direction == model::Direction::migration_to_host ||
-         direction == model::Direction::migration_between_devices;
-}
-
 class LoopAnalysis final : public Analysis {
  public:
   explicit LoopAnalysis(const model::Catalog& catalog)
@@ -39,7 +34,7 @@ class LoopAnalysis final : public Analysis {
 
   void add(const model::Event& event) override {
     const model::Label& label = catalog_.label(event);
-    if (is_migration(label.direction)) return;
+    if (is_migration(label)) return;
     Sequence*& sequence = by_track_[event.track];
     if (sequence == nullptr) {
       sequence =

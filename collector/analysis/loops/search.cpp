@@ -117,6 +117,8 @@ void Search::try_markers(const Sequence& sequence, Span span) {
 
 void Search::try_marker(const Sequence& sequence, Span span, Marker marker) {
   const Index occurrences = census_.of(marker.symbol).count;
+  const Index peers = std::ranges::upper_bound(repeated_, occurrences, {}, &Occurrences::count) -
+                      std::ranges::lower_bound(repeated_, occurrences, {}, &Occurrences::count);
   Span bounds = span;
   chains_.find(sequence, census_, marker, [&](const Chain& chain) {
     // A lone piece is worth a look only where there are few, which also keeps the pass linear.
@@ -130,8 +132,8 @@ void Search::try_marker(const Sequence& sequence, Span span, Marker marker) {
     const Run run = ends_.run_of(sequence, chain, bounds);
     if (!beyond_chance(sequence, run)) return;
     bounds.begin = chain.span().end;
-    const auto peers = std::ranges::equal_range(repeated_, run.iterations, {}, &Occurrences::count);
-    readings_.push_back({chain, run, occurrences == run.iterations ? std::ssize(peers) : 0});
+
+    readings_.push_back({chain, run, occurrences == run.iterations ? peers : 0});
     if (20 * run.span.size() >= 19 * span.size() &&
         (!whole_ || run.iterations < whole_->run.iterations)) {
       whole_ = readings_.back();

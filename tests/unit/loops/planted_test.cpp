@@ -39,6 +39,7 @@ class Planted : public ::testing::Test {
   std::vector<Loop> interleaved(int threads, const std::string& each, bool own_streams) {
     Program program;
     std::vector<std::pair<model::TrackId, std::size_t>> live;
+    live.reserve(threads);
     for (int thread = 0; thread < threads; ++thread) live.emplace_back(thread, 0);
     while (!live.empty()) {
       const auto turn = live.begin() + between(0, static_cast<int>(live.size()) - 1);
