@@ -10,7 +10,7 @@ namespace {
 using spool::Origin;
 
 // A read, and the wrappers that may lie round it, such as now() within Timer::stop().
-constexpr int max_read_frames = 4;
+constexpr int max_read_frames = 3;
 
 void add(Stack& stack, std::uintptr_t address) {
   stack.add({address}, module_era.load(std::memory_order_relaxed));

@@ -74,6 +74,14 @@ std::string last_part(std::string_view name) {
   return plain.substr(plain.rfind(':') + 1);
 }
 
+// One of a static runtime's C functions, or of the templates in its header. A C++ function of the
+// user's may start with `cuda` too.
+bool is_runtime_function(const Place& place) {
+  const std::string& name = place.function;
+  if (!name.starts_with("cuda") || std::isupper(static_cast<unsigned char>(name[4])) == 0) return false;
+  return name == place.symbol || spool::classify_call(last_part(name)) != spool::CallClass::other;
+}
+
 // `ProgressBar::draw_line` gives progress, bar, draw and line.
 Words words_of(std::string_view name) {
   Words words;
@@ -122,8 +130,7 @@ bool is_library_code(const Place& place) {
     if (spool::is_installed(place.file) || contains_any(place.file, library_folders)) return true;
   } else if (starts_with_any(place.function, lambda_holders)) {
     return false;
-  } else if (place.function.starts_with("cuda") &&
-             spool::classify_call(last_part(place.function)) != spool::CallClass::other) {
+  } else if (is_runtime_function(place)) {
     return true;
   }
   return starts_with_any(place.function, library_prefixes);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <gelf.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -42,7 +43,10 @@ ModuleFile::ModuleFile(std::string path, const std::string& build_id)
 ModuleFile::ElfFile ModuleFile::open_elf(const std::string& path, const std::string& build_id) {
   elf_version(EV_CURRENT);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  ElfFile elf(file ? elf_begin(file.get(), ELF_C_READ_MMAP, nullptr) : nullptr, elf_end);
+  // A copy cannot be cut short under us, as a mapped file can, but a huge one would fill the memory.
+  constexpr off_t max_copied_bytes = 64 << 20;
+  const bool is_huge = file && lseek(file.get(), 0, SEEK_END) > max_copied_bytes;
+  ElfFile elf(file ? elf_begin(file.get(), is_huge ? ELF_C_READ_MMAP : ELF_C_READ, nullptr) : nullptr, elf_end);
   if (elf && (elf_kind(elf.get()) != ELF_K_ELF || elf_cntl(elf.get(), ELF_C_FDREAD) != 0 ||
               (!build_id.empty() && build_id_of(elf.get()) != build_id))) {
     elf.reset();
@@ -69,6 +73,7 @@ void ModuleFile::read_sections(Elf* elf) {
     gelf_getshdr(section, &header);
     if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) {
       Elf_Data* data = elf_getdata(section, nullptr);
+      has_symbol_table_ |= header.sh_type == SHT_SYMTAB;
       GElf_Sym symbol;
       for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
         if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0) continue;

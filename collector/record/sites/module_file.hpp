@@ -25,6 +25,10 @@ class ModuleFile {
   /// It has a version in its name and no line tables, as libraries do that come ready-made.
   bool is_packaged_library();
 
+  /// Whether the code at this place has lost its name, although the module has not been stripped: it
+  /// then comes from a static library.
+  bool is_foreign(const Place& place) const { return has_symbol_table_ && place.function.empty(); }
+
   bool needs_shared_runtime() const { return needs_shared_runtime_; }
 
  private:
@@ -44,7 +48,7 @@ class ModuleFile {
   std::string path_;
   ElfFile elf_, debug_elf_;
   std::vector<Symbol> symbols_;  // By address.
-  bool needs_shared_runtime_ = false;
+  bool has_symbol_table_ = false, needs_shared_runtime_ = false;
   std::optional<DebugInfo> debug_info_;
   std::unordered_map<std::uint64_t, Places> places_;
 };

@@ -97,6 +97,7 @@ Places Resolver::resolve_call(const std::vector<Frame>& frames, bool is_launch,
     ModuleFile& module = module_of(frame);
     if (module.is_packaged_library()) continue;
     for (const Place& place : module.places_at(frame.number)) {
+      if (module.is_foreign(place)) continue;
       // Without a name it cannot be told from a launch stub, or from a static CUDA runtime.
       if (place.function.empty() && (is_launch || !module.needs_shared_runtime())) return {};
       if (is_library_code(place)) {
@@ -118,7 +119,7 @@ Places Resolver::resolve_read(const std::vector<Frame>& frames, bool is_wrapped)
     ModuleFile& module = module_of(frame);
     if (module.is_packaged_library()) break;
     for (const Place& place : module.places_at(frame.number)) {
-      if (!is_library_code(place)) {
+      if (!module.is_foreign(place) && !is_library_code(place)) {
         places.push_back(place);
       } else if (places.empty() && !is_clock_function(place.function)) {
         return {};
