@@ -32,7 +32,7 @@ void find_next(Function*& function, const char* name) {
 }
 
 void note_native_read(Clock clock, const void* frame) {
-  note_clock_read(clock, [&](Stack& stack) { return capture_native_read(stack, Unwinder(frame)); });
+  note_clock_read(clock, [&](Stack& stack) { return capture_native_read(stack, frame); });
 }
 
 // Coarse clocks and those of CPU time cannot time GPU work.

@@ -104,7 +104,7 @@ const HotSpot* hotspot(std::uintptr_t runtime_address) {
 
 }  // namespace
 
-std::uintptr_t java_caller(const Unwinder& generated, std::uintptr_t runtime_address) {
+std::uintptr_t java_caller(Unwinder generated, std::uintptr_t runtime_address) {
   const HotSpot* java = hotspot(runtime_address);
   if (java == nullptr) return 0;
   const std::uintptr_t* frame = generated.frame_pointer();

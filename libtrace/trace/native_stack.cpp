@@ -53,7 +53,7 @@ bool capture_runtime_read(Stack& stack, Unwinder& unwinder) {
 
 }  // namespace
 
-__attribute__((noinline)) void capture_native_call(Stack& stack, bool is_launch) {
+__attribute__((noinline, flatten)) void capture_native_call(Stack& stack, bool is_launch) {
   constexpr int max_depth = 128;
   stack.origin = is_launch ? Origin::native_launch : Origin::native_call;
   Unwinder unwinder(__builtin_frame_address(0));
@@ -74,7 +74,9 @@ __attribute__((noinline)) void capture_native_call(Stack& stack, bool is_launch)
   }
 }
 
-bool capture_native_read(Stack& stack, Unwinder unwinder) {
+// In one piece, so that the unwinder stays in registers.
+__attribute__((flatten)) bool capture_native_read(Stack& stack, const void* frame) {
+  Unwinder unwinder(frame);
   stack.origin = Origin::native_read;
   if (unwinder.owner() == Owner::java || unwinder.owner() == Owner::julia) {
     return capture_runtime_read(stack, unwinder);

@@ -9,8 +9,8 @@ namespace kernscope::trace {
 /// From within a CUDA call. The stack stays empty if the libraries made the call by themselves.
 void capture_native_call(Stack& stack, bool is_launch);
 
-/// Starts at the code that called the C library's clock. False if the read is not the user's.
-bool capture_native_read(Stack& stack, Unwinder unwinder);
+/// `frame` is that of the stand-in for the C library's clock. False if the read is not the user's.
+bool capture_native_read(Stack& stack, const void* frame);
 
 void describe_native_frame(const Stack::Frame& frame, SiteText& text);
 void describe_runtime_frames(const Stack& stack, SiteText& text);

@@ -181,6 +181,20 @@ void phases() {
   CHECK(cudaDeviceSynchronize());
 }
 
+// Prints the nanoseconds that a read takes in a loop: the best of many rounds.
+void read_cost() {
+  constexpr int reads = 2000;
+  launch();
+  std::chrono::duration<double, std::nano> best = std::chrono::seconds(1);
+  for (int round = 0; round < 200; ++round) {
+    const auto start = steady_clock::now();
+    for (int read = 1; read < reads; ++read) steady_clock::now();
+    best = std::min<decltype(best)>(best, steady_clock::now() - start);
+  }
+  std::printf("%.1f\n", best.count() / reads);
+  CHECK(cudaDeviceSynchronize());
+}
+
 }  // namespace demo
 
 int main(int count, char** arguments) {
@@ -194,6 +208,7 @@ int main(int count, char** arguments) {
                                                 {"calls", calls},
                                                 {"forked-plugin", forked_plugin},
                                                 {"phases", phases},
+                                                {"read-cost", read_cost},
                                                 {"no-cuda", [] { sink = now(); }}};
   demo::arguments = arguments;
   if (count < 2 || !cases.contains(arguments[1])) return 2;

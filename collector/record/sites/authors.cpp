@@ -78,7 +78,8 @@ std::string last_part(std::string_view name) {
 // user's may start with `cuda` too.
 bool is_runtime_function(const Place& place) {
   const std::string& name = place.function;
-  if (!name.starts_with("cuda") || std::isupper(static_cast<unsigned char>(name[4])) == 0) return false;
+  if (!name.starts_with("cuda") || std::isupper(static_cast<unsigned char>(name[4])) == 0)
+    return false;
   return name == place.symbol || spool::classify_call(last_part(name)) != spool::CallClass::other;
 }
 

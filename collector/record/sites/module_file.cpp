@@ -43,10 +43,13 @@ ModuleFile::ModuleFile(std::string path, const std::string& build_id)
 ModuleFile::ElfFile ModuleFile::open_elf(const std::string& path, const std::string& build_id) {
   elf_version(EV_CURRENT);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  // A copy cannot be cut short under us, as a mapped file can, but a huge one would fill the memory.
+  // A copy cannot be cut short under us, as a mapped file can, but a huge one would fill the
+  // memory.
   constexpr off_t max_copied_bytes = 64 << 20;
   const bool is_huge = file && lseek(file.get(), 0, SEEK_END) > max_copied_bytes;
-  ElfFile elf(file ? elf_begin(file.get(), is_huge ? ELF_C_READ_MMAP : ELF_C_READ, nullptr) : nullptr, elf_end);
+  ElfFile elf(
+      file ? elf_begin(file.get(), is_huge ? ELF_C_READ_MMAP : ELF_C_READ, nullptr) : nullptr,
+      elf_end);
   if (elf && (elf_kind(elf.get()) != ELF_K_ELF || elf_cntl(elf.get(), ELF_C_FDREAD) != 0 ||
               (!build_id.empty() && build_id_of(elf.get()) != build_id))) {
     elf.reset();

@@ -25,8 +25,8 @@ class ModuleFile {
   /// It has a version in its name and no line tables, as libraries do that come ready-made.
   bool is_packaged_library();
 
-  /// Whether the code at this place has lost its name, although the module has not been stripped: it
-  /// then comes from a static library.
+  /// Whether the code at this place has lost its name, although the module has not been stripped:
+  /// it then comes from a static library.
   bool is_foreign(const Place& place) const { return has_symbol_table_ && place.function.empty(); }
 
   bool needs_shared_runtime() const { return needs_shared_runtime_; }
