@@ -63,6 +63,7 @@ class Parser {
       misuse("{} (see kernscope {}--help)", error.what(), recording ? "" : first + ' ');
     }
     arguments_.record.output = arguments_.output;
+    arguments_.record.keeps_standard_output = !arguments_.log_file.empty();
     arguments_.record.overwrite = arguments_.overwrite();
     if (arguments_.record.sync_depth > 0 && arguments_.record.api_mode == spool::ApiMode::records) {
       misuse("--sync-phases does not work with --api-mode records");

@@ -55,6 +55,7 @@ void refuse_to_replace(std::span<const std::string> recordings, const std::strin
 }
 
 std::string log_path(const Arguments& arguments) {
+  if (arguments.log_file == "-") return "/dev/stdout";
   return arguments.log_file.empty() ? ""
                                     : record::expand_file_pattern(arguments.log_file, getpid());
 }

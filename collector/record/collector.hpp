@@ -41,6 +41,8 @@ class Collector {
   /// Notes the time and the manner of the program's end. Its descendants may still be recording.
   void program_ended(Ending ending);
 
+  void note_left_processes() { tally_.left_processes = true; }
+
   /// The pids of the processes that are recording, as of the last round.
   std::vector<std::int64_t> recording_processes() const;
 

@@ -81,7 +81,7 @@ void CudaDecoder::settle(bool process_ended) {
 bool CudaDecoder::pairing_has_failed() {
   const model::Ns now = destination_.now;
   if (counts().gpu_records == 0) {
-    return first_wait_after_launch_ && now > *first_wait_after_launch_ + 2 * second;
+    return idle_since_ && now > *idle_since_ + 2 * second;
   }
   // A GPU record can outrun its call by a moment, so an orphan gets time to find its partner.
   if (suspect_ && ledger_.has_call(suspect_->first)) suspect_.reset();
@@ -126,8 +126,10 @@ void CudaDecoder::add(const NamedCall& call) {
     return;
   }
   if ((record.head.flags & spool::Call::own) != 0) return add_phase_sync(event, call.thread);
-  if (!first_wait_after_launch_ && counts().launches > 0 && is_wait(call.call_class)) {
-    first_wait_after_launch_ = event.end;
+  // While any kernel runs, it may be holding back the records of all before it.
+  if (spool::starts_gpu_work(call.call_class)) idle_since_.reset();
+  if (!idle_since_ && counts().launches > 0 && call.call_class == CallClass::wait_device) {
+    idle_since_ = event.end;
   }
   const bool captured = (record.head.flags & spool::Call::captured) != 0;
   event.value = record.value;

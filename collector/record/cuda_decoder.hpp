@@ -66,7 +66,7 @@ class CudaDecoder {
   Ledger ledger_;
   Faults faults_;
   std::vector<Deferred> deferred_;
-  std::optional<model::Ns> awaiting_devices_since_, first_wait_after_launch_;
+  std::optional<model::Ns> awaiting_devices_since_, idle_since_;
   std::optional<std::pair<std::int64_t, model::Ns>> suspect_;  // An orphan, and since when.
 };
 

@@ -47,16 +47,35 @@ std::vector<std::string> command_of(std::int64_t pid) {
   return command;
 }
 
+// Only a parent learns how a process has ended, unless it says so itself.
+Ending ending_of(const spool::Session& shared) {
+  if (shared.root_exited) return {fmt::format("exit code {}", shared.root_exit_code.load())};
+  return shared.root_has_left ? Ending{} : Ending{"killed", Ending::unknown_signal};
+}
+
 void collect(std::int64_t pid, const Options& options) {
   const SignalInbox inbox;
   const std::vector<std::string> command = command_of(pid);
   RecordingFile file(command, options, pid);
   const Session session(options, command.front());
-  GuardedCollector collector(session, Origin(session), options, file, command, pid, say);
+  const Origin origin(session);
+  spool::Session& shared = session.shared();
+  const auto root_runs = [&] { return !shared.root_exited && is_running(pid); };
+  bool has_let_go = false;
+  const auto let_program_go = [&] {
+    if (std::exchange(has_let_go, true)) return;
+    dprintf(STDOUT_FILENO, "%s", session.folder().c_str());
+    release_standard_streams();
+  };
+  // With the variables exported, every `ls` is recorded, and must not replace a real recording.
+  if (file.replaces_another()) {
+    let_program_go();
+    while (root_runs() && session.process_files().empty()) inbox.fetch(idle_ms);
+    if (session.process_files().empty()) return;
+  }
+  GuardedCollector collector(session, origin, options, file, command, pid, say);
   if (!collector.has_file()) throw Error(collector.failure());
-  // This lets the program go on.
-  dprintf(STDOUT_FILENO, "%s", session.folder().c_str());
-  release_standard_streams();
+  let_program_go();
 
   const auto pause = [&](int timeout_ms) {
     const auto signal = inbox.fetch(timeout_ms);
@@ -64,14 +83,8 @@ void collect(std::int64_t pid, const Options& options) {
       collector.use([](Collector& active) { active.toggle_capture(); });
     }
   };
-  spool::Session& shared = session.shared();
-  while (!shared.root_exited && is_running(pid)) pause(collector.drain() ? 0 : idle_ms);
-  collector.use([&](Collector& active) {
-    // Only a parent learns how a process has ended, unless it says so itself.
-    active.program_ended(shared.root_exited
-                             ? Ending{fmt::format("exit code {}", shared.root_exit_code.load())}
-                             : Ending{"killed", Ending::unknown_signal});
-  });
+  while (root_runs()) pause(collector.drain() ? 0 : idle_ms);
+  collector.use([&](Collector& active) { active.program_ended(ending_of(shared)); });
 
   // Descendants may be waiting for the first process to exit, so it cannot wait for them.
   for (std::vector<std::int64_t> pids; !(pids = collector.drain_fully()).empty(); pause(idle_ms)) {

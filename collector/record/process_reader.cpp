@@ -42,6 +42,9 @@ void ProcessReader::decode_control_records(std::vector<SwitchChange>& changes) {
     if (!for_each_record(piece.records, decode)) ++broken_pieces_;
   }
   control_pieces_.clear();
+  for (; ended_at_ && open_capture_ranges_ > 0; --open_capture_ranges_) {
+    changes.push_back({*ended_at_, Capture::Switch::range, false});
+  }
 }
 
 void ProcessReader::decode_control(const RawRecord& record, std::vector<SwitchChange>& changes) {
@@ -57,6 +60,7 @@ void ProcessReader::decode_control(const RawRecord& record, std::vector<SwitchCh
       const bool by_range = (record.head.flags & spool::CaptureSwitch::by_range) != 0;
       // Ranges nest, but one cudaProfilerStop undoes any number of starts.
       if (!by_range && std::exchange(profiler_started_, on) == on) return;
+      if (by_range) open_capture_ranges_ += on ? 1 : -1;
       changes.push_back({destination_.clock.time_of(record.as<spool::CaptureSwitch>().tick),
                          by_range ? Capture::Switch::range : Capture::Switch::profiler, on});
       return;

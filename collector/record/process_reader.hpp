@@ -61,7 +61,7 @@ class ProcessReader {
   std::vector<Piece> thread_pieces_, control_pieces_;
   std::vector<std::pair<spool::Problem::What, std::string>> problems_;
   std::optional<model::Ns> ended_at_;
-  std::int64_t broken_pieces_ = 0;
+  std::int64_t broken_pieces_ = 0, open_capture_ranges_ = 0;
   bool profiler_started_ = false, asked_for_full_mode_ = false;
 };
 

@@ -23,7 +23,7 @@ void set_variables(const std::string& library, const std::string& spool_folder) 
   unsetenv(spool::root_variable);
   for (const char* variable : spool::injection_variables) setenv(variable, library.c_str(), 1);
 
-  // The preload only sees to _exit and exec. Spaces separate its entries, but not the search
+  // The preload sees clock reads and endings. Spaces separate its entries, but not the search
   // path's.
   if (library.find_first_of(" :") == std::string::npos) {
     add_to_list("LD_PRELOAD", library);
@@ -31,8 +31,7 @@ void set_variables(const std::string& library, const std::string& spool_folder) 
     add_to_list("LD_LIBRARY_PATH", library.substr(0, library.rfind('/')));
     add_to_list("LD_PRELOAD", spool::library_name);
   }
-  // Otherwise AddressSanitizer refuses to run behind any preload.
-  add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0");
+  add_to_list("ASAN_OPTIONS", spool::asan_behind_preload);
 }
 
 }  // namespace
@@ -82,10 +81,10 @@ pid_t start_program(std::vector<std::string> command, const std::string& library
                    127);
 }
 
-void release_standard_streams() {
+void release_standard_streams(bool keep_output) {
   const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
   dup2(nothing.get(), STDIN_FILENO);
-  dup2(nothing.get(), STDOUT_FILENO);
+  if (!keep_output) dup2(nothing.get(), STDOUT_FILENO);
 }
 
 }  // namespace kernscope::record

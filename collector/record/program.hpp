@@ -18,6 +18,6 @@ pid_t start_program(std::vector<std::string> command, const std::string& library
                     const std::string& spool_folder, const SignalInbox& inbox);
 
 /// Lets go of standard input and output, so that a pipe closes when the program closes it.
-void release_standard_streams();
+void release_standard_streams(bool keep_output = false);
 
 }  // namespace kernscope::record

@@ -27,6 +27,8 @@ struct Options {
   double duration_seconds = 0;     // Until this long after capture first came on.
   std::int64_t max_bytes = 0;      // Until the file has this size.
 
+  bool keeps_standard_output = false;  // The caller may write there afterwards.
+
   spool::ApiMode api_mode = spool::ApiMode::lean;
   bool managed_memory = false;  // Record migrations and page faults.
   bool timer_audit = true;      // Record the program's own clock reads.

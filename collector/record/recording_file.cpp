@@ -81,6 +81,10 @@ void RecordingFile::claim_free_name(const std::string& stem) {
   }
 }
 
+bool RecordingFile::replaces_another() const {
+  return !claimed_ && is_taken(path());
+}
+
 void RecordingFile::begin() {
   file_->publish();
   begun_ = true;

@@ -17,6 +17,8 @@ class RecordingFile {
 
   const std::string& path() const { return file_->path(); }
 
+  bool replaces_another() const;
+
   /// From here on the file exists, empty, and stays.
   void begin();
 

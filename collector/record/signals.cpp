@@ -94,9 +94,9 @@ Bystander::Bystander() {
 }
 
 Bystander::~Bystander() {
-  if (pid_ <= 0) return;
-  kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
+  // Its pid may have been reaped and reused, so it is told to go by closing the socket.
+  socket_ = Descriptor();
+  if (pid_ > 0) waitpid(pid_, nullptr, 0);
 }
 
 bool Bystander::also_received(int signal) const {

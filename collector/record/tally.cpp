@@ -95,9 +95,9 @@ void explain_losses(const Tally& tally, const Options& options, model::Catalog& 
                                         "the GPU work of its last {}.",
                                         counted(tally.lost_at_exit, "call", "calls")));
   }
-  if (tally.untimed > 0) {
+  if (tally.untimed > 0 && tally.signal == 0) {
     missing("untimed", fmt::format("Left out: {} that CUPTI could not time. That happens when a "
-                                   "program exits without waiting for the GPU.",
+                                   "program exits or resets a device without waiting for it.",
                                    counted(tally.untimed, "GPU operation", "GPU operations")));
   }
   if (tally.misplaced > 0) {
@@ -142,7 +142,13 @@ void add_notices(const Tally& tally, const Options& options, model::Catalog& cat
                             capture_conditions(options) + ".",
                         true});
   }
-  if (!tally.file_full) explain_absent_gpu(tally, catalog);
+  if (tally.left_processes) {
+    catalog.set_notice({"left-processes",
+                        "The program ended before some processes that it started. What they do now "
+                        "is not recorded.",
+                        !tally.started_cuda});
+  }
+  if (!tally.file_full && !tally.left_processes) explain_absent_gpu(tally, catalog);
   explain_losses(tally, options, catalog);
 }
 

@@ -20,8 +20,9 @@ struct Tally {
   std::int64_t failed_processes = 0;
   bool started_cuda = false, used_full_mode = false;
   bool file_full = false, capture_never_on = false;
-  bool cut_short = false;  // The user would not wait for the program's descendants.
-  int signal = 0;          // That killed the program.
+  bool cut_short = false;       // The user would not wait for the program's descendants.
+  bool left_processes = false;  // Some ran on that had not begun to record.
+  int signal = 0;               // That killed the program.
   std::map<spool::Problem::What, std::string> problems;
 };
 

@@ -111,8 +111,8 @@ void check_format(Database& database) {
 void await_collector(Database& database) {
   for (int attempt = 0; attempt < 6000; ++attempt) {
     const model::Run run = read_run(database);
-    if (run.finished || run.host != host_name() || is_running(run.program) ||
-        !is_running(run.collector)) {
+    if (run.finished || run.collector == getpid() || run.host != host_name() ||
+        is_running(run.program) || !is_running(run.collector)) {
       return;
     }
     usleep(10'000);

@@ -12,6 +12,9 @@ constexpr int lock_timeout_ms = 30'000;
 [[noreturn]] void fail_with_message(sqlite3* database) {
   const int code = sqlite3_errcode(database);
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) fail("the file is damaged or cut short");
+  if (sqlite3_extended_errcode(database) == SQLITE_READONLY_ROLLBACK) {
+    fail("its writer was killed in mid-write; copy it and its -journal file to a writable folder");
+  }
   const int cause = sqlite3_system_errno(database);
   if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0) {
     fail("{}", std::strerror(cause));

@@ -14,6 +14,7 @@ namespace {
 
 constexpr int event_columns = 6;
 constexpr int rows_per_statement = 64;  // More gains nothing; one row a statement is 2.5x slower.
+constexpr std::int64_t max_uncommitted_rows = 100'000;  // They wait in memory.
 constexpr int page_bytes = 4096;
 
 std::string insert_sql(std::string_view table, int columns, int rows) {
@@ -67,9 +68,10 @@ void append_rows(Database& database, std::string_view table, std::span<const Row
 
 void create_schema(Database& database) {
   // A rollback journal keeps the recording in one file. A kill cannot harm it without fsync, which
-  // guards only against a crash of the machine, and would stall the collector.
+  // guards only against a crash of the machine, and would stall the collector. Without spills
+  // the file is locked, and half written, only for the moment of a commit.
   std::string sql = fmt::format(
-      "PRAGMA page_size = {}; PRAGMA synchronous = OFF; BEGIN;"
+      "PRAGMA page_size = {}; PRAGMA synchronous = OFF; PRAGMA cache_spill = OFF; BEGIN;"
       "PRAGMA application_id = {}; PRAGMA user_version = {};",
       page_bytes, application_id, format_version);
   const auto create = [&]<typename Row>(std::string_view table, const std::vector<Row>&) {
@@ -148,7 +150,7 @@ struct Writer::State {
   Database database;
   Statement insert_many{database, insert_sql("_events", event_columns, rows_per_statement)};
   Statement insert_one{database, insert_sql("_events", event_columns, 1)};
-  std::int64_t next_row = 1;
+  std::int64_t next_row = 1, committed_rows = 0;
   std::size_t block_count = 0;
   std::size_t written_counts[4] = {};  // Of the growing tables.
   model::Catalog written;              // Of the changing tables.
@@ -173,6 +175,7 @@ void Writer::append(const model::Catalog& catalog, std::span<const model::Event>
     insert.step();
     events = events.subspan(rows);
   }
+  if (state.next_row - state.committed_rows > max_uncommitted_rows) commit_if_free(catalog);
 }
 
 void Writer::commit(const model::Catalog& catalog) {
@@ -186,7 +189,7 @@ void Writer::commit(const model::Catalog& catalog) {
 
 void Writer::commit_if_free(const model::Catalog& catalog) {
   state_->write_catalog(catalog);
-  state_->database.try_commit();
+  if (state_->database.try_commit()) state_->committed_rows = state_->next_row;
 }
 
 std::int64_t Writer::bytes(const model::Catalog& catalog) {

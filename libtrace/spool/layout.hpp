@@ -26,6 +26,8 @@ inline constexpr char root_variable[] = "KERNSCOPE_ROOT";  // Under bare LD_PREL
 inline constexpr char injection_variables[][24] = {"CUDA_INJECTION64_PATH",
                                                    "NVTX_INJECTION64_PATH"};
 inline constexpr char library_name[] = "libkernscope_trace.so";
+// Without this option AddressSanitizer refuses to run behind any preload.
+inline constexpr char asan_behind_preload[] = "verify_asan_link_order=0";
 inline constexpr char session_file[] = "session";
 inline constexpr char process_prefix[] = "p-";
 
@@ -51,6 +53,7 @@ struct Session {
 
   // Under bare LD_PRELOAD the first process waits at its exit until it is released.
   std::atomic<bool> root_exited, root_released;
+  std::atomic<bool> root_has_left;  // By an exec of a program that does not load libtrace.
   std::atomic<std::int32_t> root_exit_code;
   std::atomic<std::uint64_t> heartbeat;
 };

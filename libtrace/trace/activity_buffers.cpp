@@ -1,8 +1,6 @@
 #include "trace/activity_buffers.hpp"
 
-#include <sys/mman.h>
-
-#include <cstring>
+#include <algorithm>
 
 #include "trace/activity_records.hpp"
 #include "trace/guest.hpp"
@@ -11,95 +9,70 @@
 namespace kernscope::trace {
 namespace {
 
-// One unfinished kernel holds back its whole buffer, so a slow program gets small ones.
-constexpr std::size_t small_bytes = 64 * 1024, large_bytes = 1024 * 1024;
-constexpr std::size_t busy_bytes_per_period = 256 * 1024;
+// One unfinished kernel holds back its whole buffer, and each thread has one. So a thread starts
+// with a small one, and gets larger ones only while it fills them quickly.
+constexpr std::size_t least_bytes = 16 * 1024, most_bytes = 1024 * 1024, growth = 4;
+constexpr std::int64_t quick_ns = 20'000'000, slow_ns = 300'000'000;
 
-struct Buffer {
-  std::uint8_t* memory;
-  std::size_t size;
-  bool lent;
-  Buffer* next;
+struct LastRequest {
+  std::int64_t time;
+  std::size_t bytes;
 };
+constinit thread_local LastRequest last_request __attribute__((tls_model("initial-exec"))) = {};
 
-// CUPTI may hold its own lock when it asks for a buffer: never call CUPTI while holding this one.
+// The largest are reused, so that a busy thread meets no page faults. CUPTI may hold its own lock
+// when it asks for a buffer: never call CUPTI while holding this one.
 constinit Mutex mutex;
-Buffer* buffers = nullptr;
-constinit std::atomic<std::size_t> bytes_this_period{0}, bytes_last_period{0};
+void* spares[4];
+std::size_t spare_count = 0;
 
 // Lent, to any number of threads at once, only when memory has run out. Its records are lost.
-alignas(8) std::uint8_t last_resort[small_bytes];
+alignas(8) std::uint8_t last_resort[least_bytes];
 
-std::size_t wanted_size() {
-  return bytes_this_period + bytes_last_period > busy_bytes_per_period ? large_bytes : small_bytes;
+std::size_t next_size() {
+  const std::int64_t now = spool::clock_ns(CLOCK_MONOTONIC), pause = now - last_request.time;
+  const std::size_t last = last_request.bytes;
+  const std::size_t wanted = pause < quick_ns  ? last * growth
+                             : pause > slow_ns ? last / growth
+                                               : last;
+  last_request = {now, std::clamp(wanted, least_bytes, most_bytes)};
+  return last_request.bytes;
 }
 
-Buffer* borrow(std::size_t size) {
-  {
-    const Locked locked(mutex);
-    for (Buffer* buffer = buffers; buffer != nullptr; buffer = buffer->next) {
-      if (buffer->lent || buffer->size != size) continue;
-      buffer->lent = true;
-      return buffer;
-    }
+void* borrow(std::size_t size) {
+  if (const Locked locked(mutex); size == most_bytes && spare_count > 0)
+    return spares[--spare_count];
+  return map_zeros(size);
+}
+
+void give_back(void* memory, std::size_t size) {
+  if (const Locked locked(mutex); size == most_bytes && spare_count < std::size(spares)) {
+    spares[spare_count++] = memory;
+    return;
   }
-  const Unnoticed unnoticed;
-  auto* buffer = allocate<Buffer>();
-  if (buffer == nullptr) return nullptr;
-  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-  if (memory == MAP_FAILED) {
-    std::free(buffer);
-    return nullptr;
-  }
-  const Locked locked(mutex);
-  *buffer = {static_cast<std::uint8_t*>(memory), size, true, buffers};
-  return buffers = buffer;
-}
-
-void give_back(Buffer* buffer) {
-  const Locked locked(mutex);
-  if (buffer != nullptr) buffer->lent = false;
-}
-
-Buffer* find(const std::uint8_t* memory) {
-  const Locked locked(mutex);
-  Buffer* buffer = buffers;
-  while (buffer != nullptr && buffer->memory != memory) buffer = buffer->next;
-  return buffer;
+  unmap(memory, size);
 }
 
 }  // namespace
 
 void on_buffer_requested(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
-  const Buffer* borrowed = borrow(wanted_size());
-  *buffer = borrowed != nullptr ? borrowed->memory : last_resort;
-  *size = borrowed != nullptr ? borrowed->size : sizeof last_resort;
+  const Unnoticed unnoticed;
+  const std::size_t wanted = next_size();
+  auto* memory = static_cast<std::uint8_t*>(borrow(wanted));
+  *buffer = memory != nullptr ? memory : last_resort;
+  *size = memory != nullptr ? wanted : sizeof last_resort;
   *max_records = 0;
 }
 
-void on_buffer_completed(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t /*size*/,
+void on_buffer_completed(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t size,
                          std::size_t used) {
   const Unnoticed unnoticed;
   if (buffer == last_resort) {
     process_header()->dropped_by_cupti += used / sizeof(CUpti_ActivityKernel10) + 1;
-    return;
+  } else if (buffer != nullptr) {
+    spool_activity_records(buffer, used);
+    give_back(buffer, size);
   }
-  // Another CUPTI client in the process may have lent it.
-  Buffer* own = find(buffer);
-  if (own == nullptr) return;
-  spool_activity_records(buffer, used);
-  bytes_this_period += used;
-  std::memset(buffer, 0, own->size);
-  give_back(own);
-}
-
-void prepare_buffers() {
-  bytes_last_period = bytes_this_period.exchange(0);
-  Buffer* first = borrow(wanted_size());
-  Buffer* second = borrow(wanted_size());
-  give_back(first);
-  give_back(second);
 }
 
 }  // namespace kernscope::trace

@@ -5,14 +5,10 @@
 
 namespace kernscope::trace {
 
-/// Hands out zeroed buffers, and never a null one, which CUPTI before 12.9 does not survive.
+/// Never hands out a null one, which CUPTI before 12.9 does not survive.
 void on_buffer_requested(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records);
 
 void on_buffer_completed(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t size,
                          std::size_t used);
-
-/// Call about twice a second. It suits the size of buffers to the rate of records, and readies
-/// spare ones, so that the program's threads need not.
-void prepare_buffers();
 
 }  // namespace kernscope::trace

@@ -18,7 +18,7 @@ using spool::CallClass;
 constexpr int not_ready = 600;  // The same in the runtime and the driver.
 
 constinit std::atomic<ApiMode> current_mode{ApiMode::lean};
-constinit std::atomic<bool> has_all_callbacks{false};
+constinit std::atomic<bool> has_all_callbacks{false}, has_flushed_devices{false};
 
 // libtrace has to act on these at the moment of the call, so no mode can do without their
 // callbacks.
@@ -47,11 +47,23 @@ void enable_calls(ApiMode mode) {
   }
 }
 
-void enter(ThreadState& thread, const Function& function, const CUpti_CallbackData& data) {
-  if (function.call_class == CallClass::teardown) [[unlikely]] {
-    // CUPTI frees a context's records with the context.
-    const Unnoticed unnoticed;
+void flush_before(const Function& function) {
+  const Unnoticed unnoticed;
+  if (function.call_class == CallClass::teardown) {
+    // CUPTI frees a context's records with it, and one running kernel would hold back all the rest.
+    // A release is seldom the last, though, and forcing would cost other kernels their times.
+    cupti.ActivityFlushAll(
+        function.name.text.ends_with("Release") ? 0 : CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  } else if (spool::starts_gpu_work(function.call_class) && !has_flushed_devices.exchange(true)) {
+    // The records that describe the devices must not be held back behind a long first kernel.
     cupti.ActivityFlushAll(0);
+  }
+}
+
+void enter(ThreadState& thread, const Function& function, const CUpti_CallbackData& data) {
+  if (function.call_class == CallClass::teardown ||
+      !has_flushed_devices.load(std::memory_order_relaxed)) [[unlikely]] {
+    flush_before(function);
   }
   if (thread.call.function == nullptr) {
     const CostSample sample(thread, spool::Cost::Part::call_start);

@@ -26,11 +26,6 @@ int (*real_timespec_get)(timespec*, int) = [](timespec* time, int base) {
   return base == TIME_UTC && real_clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
 };
 
-template <typename Function>
-void find_next(Function*& function, const char* name) {
-  if (void* next = dlsym(RTLD_NEXT, name)) function = reinterpret_cast<Function*>(next);
-}
-
 void note_native_read(Clock clock, const void* frame) {
   note_clock_read(clock, [&](Stack& stack) { return capture_native_read(stack, frame); });
 }

@@ -6,6 +6,7 @@
 
 #include "trace/activity_buffers.hpp"
 #include "trace/api_tracing.hpp"
+#include "trace/fatal_signals.hpp"
 #include "trace/flusher.hpp"
 #include "trace/phase_sync.hpp"
 #include "trace/spool_file.hpp"
@@ -96,7 +97,7 @@ void switch_on(CUpti_ActivityAttribute attribute) {
 
 CUptiResult record_gpu_work() {
   cupti.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
-  switch_on(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER);
+  // Buffers are not declared zeroed, as that would also hold for those of torch.profiler.
   // Older versions have these too, but flushing them is not safe from another thread.
   if (cupti.version >= cupti_12_8) switch_on(CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER);
   CUptiResult result = cupti.ActivityRegisterCallbacks(on_buffer_requested, on_buffer_completed);
@@ -136,7 +137,9 @@ bool start_recording(const spool::Session& shared, spool::ProcessHeader& header)
   cupti.EnableCallback(1, cupti.subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
   if (shared.sync_depth > 0) prepare_phase_sync();
   trace_calls(shared.api_mode);
-  std::atexit(flush_for_good);
+  std::atexit([] { flush_for_good(); });
+  std::at_quick_exit([] { flush_for_good(); });
+  flush_before_fatal_signals();
   return true;
 }
 

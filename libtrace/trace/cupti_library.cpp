@@ -7,6 +7,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <span>
 
 #include "trace/thread_state.hpp"
 
@@ -72,15 +73,23 @@ class Search {
     return false;
   }
 
-  bool try_folders(const char* list) {
+  bool try_folders(const char* list, std::span<const char* const> names = sonames) {
     while (list != nullptr && *list != '\0') {
       const auto length = static_cast<int>(std::strcspn(list, ":"));
-      for (const char* soname : sonames) {
+      for (const char* soname : names) {
         char path[PATH_MAX];
         std::snprintf(path, sizeof path, "%.*s/%s", length, list, soname);
         if (length > 0 && access(path, R_OK) == 0 && try_file(path)) return true;
       }
       list += length + (list[length] == ':' ? 1 : 0);
+    }
+    return false;
+  }
+
+  // These may belong to some other program, and an old CUPTI may not know this one's calls or GPU.
+  bool try_newest_in(const char* list) {
+    for (const char* const& soname : sonames) {
+      if (try_folders(list, {&soname, 1})) return true;
     }
     return false;
   }
@@ -144,7 +153,7 @@ bool subscribe_to_cupti(const spool::Session& session, CUpti_CallbackFunc callba
   // The program's own copy comes first: whichever is loaded first answers to the soname later.
   [[maybe_unused]] const bool over =
       search.try_sonames(RTLD_NOLOAD) || search.try_folders(environment_value("LD_LIBRARY_PATH")) ||
-      search.try_beside_runtime() || search.try_folders(session.cupti_folders) ||
+      search.try_beside_runtime() || search.try_newest_in(session.cupti_folders) ||
       search.try_sonames(0);
   return search.conclude();
 }

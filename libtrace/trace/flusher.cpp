@@ -7,7 +7,6 @@
 
 #include <algorithm>
 
-#include "trace/activity_buffers.hpp"
 #include "trace/api_tracing.hpp"
 #include "trace/clock_reads.hpp"
 #include "trace/spool_file.hpp"
@@ -17,7 +16,7 @@ namespace kernscope::trace {
 namespace {
 
 // Early flushes come sooner, so that a mode which does not work is left early.
-constexpr std::int64_t first_period_ms = 60, period_ms = 500, final_deadline_ms = 10'000;
+constexpr std::int64_t first_period_ms = 60, period_ms = 500;
 
 constinit std::atomic<pid_t> owner{0};
 constinit std::atomic<std::uint32_t> finals_asked{0}, finals_done{0};
@@ -59,7 +58,6 @@ void flush(bool for_good) {
 void* run(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "kernscope");
   for (std::int64_t wait_ms = first_period_ms;; wait_ms = std::min(2 * wait_ms, period_ms)) {
-    prepare_buffers();
     sleep_while(finals_asked, finals_done, wait_ms);
     const std::uint32_t asked = finals_asked;
     const bool for_good = asked != finals_done;
@@ -88,13 +86,13 @@ bool start_flusher() {
   return true;
 }
 
-void flush_for_good() {
+void flush_for_good(std::int64_t deadline_ms) {
   if (owner != getpid()) return;
   const int saved_errno = errno;
   flush_clock_reads();
   const std::uint32_t ticket = ++finals_asked;
   wake(finals_asked);
-  const std::int64_t deadline = spool::clock_ns(CLOCK_MONOTONIC) + final_deadline_ms * 1'000'000;
+  const std::int64_t deadline = spool::clock_ns(CLOCK_MONOTONIC) + deadline_ms * 1'000'000;
   for (std::uint32_t done = finals_done;
        done < ticket && spool::clock_ns(CLOCK_MONOTONIC) < deadline; done = finals_done) {
     sleep_while(finals_done, done, 100);

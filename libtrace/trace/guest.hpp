@@ -1,6 +1,7 @@
 // The manners of a library that lives in someone else's process.
 #pragma once
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -82,6 +83,12 @@ Object* allocate(std::size_t tail = 0) {
 /// Pages of zeros, or null. Unlike the heap, these can be had in a signal handler.
 void* map_zeros(std::size_t size);
 void unmap(void* memory, std::size_t size);
+
+/// The function that ours of this name stands in for.
+template <typename Function>
+void find_next(Function*& function, const char* name) {
+  if (void* next = dlsym(RTLD_NEXT, name)) function = reinterpret_cast<Function*>(next);
+}
 
 /// Prints one line on standard error; only the first call in a process does.
 __attribute__((format(printf, 1, 2))) void warn_once(const char* format, ...);

@@ -1,5 +1,5 @@
-// The start, the forks and the endings of a process. _exit and exec run no exit handler, so when
-// this library is preloaded it stands in for them, to save what CUPTI still holds.
+// The start, the forks and the endings of a process. _exit runs no exit handler, so when this
+// library is preloaded it stands in for that, to save what CUPTI still holds.
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -7,6 +7,7 @@
 #include "trace/clock_hooks.hpp"
 #include "trace/clock_reads.hpp"
 #include "trace/cupti_library.hpp"
+#include "trace/exec_hooks.hpp"
 #include "trace/flusher.hpp"
 #include "trace/nvtx_text.hpp"
 #include "trace/preload.hpp"
@@ -22,19 +23,15 @@ namespace {
 struct NextFunctions {
   decltype(&::dlclose) dlclose;
   decltype(&::_exit) exit;
-  decltype(&::execve) execve;
-  decltype(&::execvpe) execvpe;
 };
 
 constinit NextFunctions next_functions{};
 
-// Another library's constructor may exit or exec before ours has run.
+// Another library's constructor may exit before ours has run.
 const NextFunctions& next() {
-  if (next_functions.execvpe == nullptr) {
-    next_functions = {reinterpret_cast<decltype(&::dlclose)>(dlsym(RTLD_NEXT, "dlclose")),
-                      reinterpret_cast<decltype(&::_exit)>(dlsym(RTLD_NEXT, "_exit")),
-                      reinterpret_cast<decltype(&::execve)>(dlsym(RTLD_NEXT, "execve")),
-                      reinterpret_cast<decltype(&::execvpe)>(dlsym(RTLD_NEXT, "execvpe"))};
+  if (next_functions.exit == nullptr) {
+    find_next(next_functions.dlclose, "dlclose");
+    find_next(next_functions.exit, "_exit");
   }
   return next_functions;
 }
@@ -44,14 +41,6 @@ const NextFunctions& next() {
   await_collector(code);
   next().exit(code);
   __builtin_unreachable();
-}
-
-int exec_with(decltype(&::execve) exec, const char* file, char* const* arguments,
-              char* const* environment) {
-  flush_for_good();
-  const int result = exec(file, arguments, environment);
-  resume_flushing();
-  return result;
 }
 
 void in_forked_child() {
@@ -78,6 +67,7 @@ __attribute__((constructor)) void on_load() {
   create_thread_end_key();
   pthread_atfork(nullptr, nullptr, in_forked_child);
   start_collector_if_preloaded();
+  prepare_exec_hooks();
   if (has_session_folder()) watch_the_program();
   // Registered this early, it runs after all of the program's handlers and destructors.
   if (is_root_process()) on_exit([](int code, void*) { await_collector(code); }, nullptr);
@@ -86,7 +76,6 @@ __attribute__((constructor)) void on_load() {
 }  // namespace
 }  // namespace kernscope::trace
 
-using kernscope::trace::exec_with;
 using kernscope::trace::next;
 
 // Another module may take the place of this one as soon as it is gone.
@@ -103,22 +92,4 @@ KERNSCOPE_EXPORT void _exit(int code) {
 
 KERNSCOPE_EXPORT void _Exit(int code) noexcept {
   kernscope::trace::exit_now(code);
-}
-
-KERNSCOPE_EXPORT int execve(const char* path, char* const* arguments,
-                            char* const* environment) noexcept {
-  return exec_with(next().execve, path, arguments, environment);
-}
-
-KERNSCOPE_EXPORT int execv(const char* path, char* const* arguments) noexcept {
-  return exec_with(next().execve, path, arguments, environ);
-}
-
-KERNSCOPE_EXPORT int execvpe(const char* file, char* const* arguments,
-                             char* const* environment) noexcept {
-  return exec_with(next().execvpe, file, arguments, environment);
-}
-
-KERNSCOPE_EXPORT int execvp(const char* file, char* const* arguments) noexcept {
-  return exec_with(next().execvpe, file, arguments, environ);
 }

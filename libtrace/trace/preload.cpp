@@ -73,7 +73,9 @@ void start_collector() {
 
 void start_collector_if_preloaded() {
   const char* preload = environment_value("LD_PRELOAD");
-  if (environment_value(spool::session_variable) == nullptr && preload != nullptr &&
+  // With the variables exported, reading a recording must not start another.
+  const bool is_command = std::strcmp(program_invocation_short_name, "kernscope") == 0;
+  if (!is_command && environment_value(spool::session_variable) == nullptr && preload != nullptr &&
       std::strstr(preload, spool::library_name) != nullptr) {
     start_collector();
   }
@@ -84,11 +86,16 @@ void start_collector_if_preloaded() {
   if (pid != nullptr && std::atoi(pid) == getpid()) {
     root = getpid();
     root_session = session();
+    note_root_exec(false);
   }
 }
 
 bool is_root_process() {
   return root_session != nullptr && root == getpid();
+}
+
+void note_root_exec(bool under_way) {
+  if (is_root_process()) root_session->root_has_left = under_way;
 }
 
 void await_collector(int exit_code) {

@@ -30,6 +30,7 @@ void end_thread(void* /*unused*/) {
   Busy::for_good();
   release_clock_reads();
   if (ThreadState* state = std::exchange(detail::thread_state, nullptr)) {
+    if (state->capture_depth >= 0) switch_capture(state->now(), false, true);
     state->writer.finish();
     unmap(state, sizeof *state);
   }

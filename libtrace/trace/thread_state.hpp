@@ -44,6 +44,7 @@ struct ThreadState {
 };
 
 namespace detail {
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): constinit rules that out.
 extern constinit thread_local ThreadState* thread_state __attribute__((tls_model("initial-exec")));
 ThreadState* start_thread();
 }  // namespace detail

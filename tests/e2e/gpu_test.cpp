@@ -167,6 +167,16 @@ TEST_F(Gpu, LosesNothingAtADeviceReset) {
   expect_sound();
 }
 
+TEST_F(Gpu, ARunningKernelAtAResetCostsNoOtherItsRecord) {
+  record_workload({"unawaited-reset"});
+  EXPECT_THAT(kernel_counts(), ::testing::StartsWith("0|100"));
+}
+
+TEST_F(Gpu, ALongKernelCausesNoFallback) {
+  record_workload({"long-after-warm-up"});
+  EXPECT_EQ(sql("SELECT api_mode FROM processes"), "lean");
+}
+
 TEST_F(Gpu, RecordsChildrenHoweverTheyEnd) {
   record_workload({"children"});
   EXPECT_EQ(kernel_counts(), "0|4; 1|1; 2|2; 3|3; 5|5; 6|6");

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "recording_test.hpp"
+#include "testing/table.hpp"
 
 namespace kernscope::testing {
 namespace {
@@ -63,6 +64,44 @@ TEST_F(Program, ItsDeathByASignalIsPassedOnAndItsCallsAreKept) {
   EXPECT_EQ(meta("ending"), "signal SIGKILL");
   EXPECT_EQ(meta("complete"), "0");
   EXPECT_EQ(sql("SELECT count(*) FROM calls WHERE name = 'cudaLaunchKernel'"), "5");
+}
+
+TEST_F(Program, CtrlCLosesNoFinishedWork) {
+  EXPECT_EQ(run(recording({program("workload"), "interrupted"})).signal, SIGINT);
+  EXPECT_THAT(kernel_counts(), ::testing::StartsWith("0|5"));
+}
+
+TEST_F(Program, AChildWithAnEnvironmentOfItsOwnIsRecorded) {
+  record({"env", "-i", "KEPT=yes", "/bin/sh", "-c", "test $KEPT && exec \"$0\" forks",
+          program("nvtx")});
+  EXPECT_EQ(sql("SELECT count(*) FROM ranges"), "2");
+}
+
+TEST_F(Program, ADescendantThatBeginsLateIsRecordedOrNamed) {
+  record({"sh", "-c", "(sleep 0.1; \"$0\" forks) &", program("nvtx")});
+  EXPECT_TRUE(sql("SELECT count(*) FROM ranges") == "2" || notices() == "left-processes");
+  record({"--force", "sh", "-c", "sleep 4 &"});
+  EXPECT_EQ(notices(), "left-processes");
+}
+
+TEST_F(Program, UnderAnExportedPreloadNoIdleCommandReplacesARecording) {
+  environment.emplace_back("KERNSCOPE_OPTIONS=--force");
+  for (const std::string count : {"2", "3"}) run(preloaded({program("workload"), "few", count}));
+  run(preloaded({"ls"}));
+  EXPECT_EQ(run(preloaded({built_file("bin/kernscope"), "report", file})).exit_code, 0);
+  EXPECT_EQ(kernel_counts(), "0|3");
+}
+
+TEST_F(Program, UnderPreloadAnExecOutOfSightIsNoKill) {
+  run(preloaded({"bash", "-c", "\"$0\" few 1; unset LD_PRELOAD; exec true", program("workload")}));
+  EXPECT_TRUE(eventually("SELECT value FROM meta WHERE key = 'complete'"));
+}
+
+TEST_F(Program, ItsReportCanGoToStandardOutput) {
+  for (const std::string log : {"-", "/dev/stdout"}) {
+    EXPECT_THAT(record_workload({"few", "1"}, {"--force", "--log-file", log}).out,
+                HasSubstr("spin"));
+  }
 }
 
 TEST_F(Program, UnderPreloadAReaderWaitsForTheRecordingOfAKilledOne) {
@@ -183,10 +222,11 @@ TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
   const Outcome symbols =
       run(plain({"env", "LC_ALL=C", "nm", "-D", "--defined-only", "-j", library}));
   if (symbols.exit_code != 0) GTEST_SKIP() << "needs nm";
-  EXPECT_EQ(symbols.out,
-            "InitializeInjection\nInitializeInjectionNvtx2\n_Exit\n_exit\nclock_"
-            "gettime\ndlclose\nexecv\nexecve\nexecvp\n"
-            "execvpe\ngettimeofday\ntimespec_get\n");
+  EXPECT_EQ(
+      lines_of(symbols.out),
+      (Words{"InitializeInjection", "InitializeInjectionNvtx2", "_Exit", "_exit", "clock_gettime",
+             "dlclose", "execl", "execle", "execlp", "execv", "execve", "execvp", "execvpe",
+             "fexecve", "gettimeofday", "kill", "posix_spawn", "posix_spawnp", "timespec_get"}));
   EXPECT_THAT(run(plain({"nm", "-D", "-u", library})).out, Not(HasSubstr(" _Z")));
 }
 

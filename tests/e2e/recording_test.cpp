@@ -52,8 +52,10 @@ Command RecordingTest::recording(const Words& arguments) const {
 
 Command RecordingTest::preloaded(const Words& arguments) const {
   Command command = plain(arguments);
-  command.environment = environment + Words{"LD_PRELOAD=" + built_file("lib/libkernscope_trace.so"),
-                                            "KERNSCOPE_OUTPUT=" + file};
+  // LD_PRELOAD cannot hold a space, which the path of a checkout may.
+  const std::string link = links.file("libkernscope_trace.so");
+  if (!exists(link)) std::filesystem::create_symlink(built_file("lib/libkernscope_trace.so"), link);
+  command.environment = environment + Words{"LD_PRELOAD=" + link, "KERNSCOPE_OUTPUT=" + file};
   return command;
 }
 

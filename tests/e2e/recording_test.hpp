@@ -55,7 +55,7 @@ class RecordingTest : public ::testing::Test {
 
   void simulate(const std::string& faults) { environment.push_back("KERNSCOPE_SIM=" + faults); }
 
-  TemporaryFolder folder, spool;
+  TemporaryFolder folder, spool, links;
   std::string file = folder.file("out.kscope");
   Words environment;
 };

@@ -42,6 +42,12 @@ TEST_F(Windows, FollowARangeOfEitherKind) {
   expect_sound();
 }
 
+TEST_F(Windows, CloseWhenAProcessEndsInsideTheRange) {
+  record({"--capture-range", "step", "sh", "-c", "\"$0\" dies-in-range; sleep 1; \"$0\" few 2",
+          program("workload")});
+  EXPECT_EQ(kernel_counts(), "1|1");
+}
+
 TEST_F(Windows, SayWhenTheyNeverOpened) {
   EXPECT_THAT(record_workload({"windows"}, {"--capture-range", "stepp"}).err,
               HasSubstr("\"stepp\""));

@@ -165,8 +165,7 @@ void children() {
   in_child([] { launch_and_wait<2>(2), _exit(0); });
   in_child([] {
     launch_and_wait<3>(3);
-    const char* arguments[] = {"workload", "few", "4", nullptr};
-    execv("/proc/self/exe", const_cast<char**>(arguments));
+    execl("/proc/self/exe", "workload", "few", "4", nullptr);
   });
   launch_and_wait<5>(5);
   // Like a data loader's worker: forked once CUDA runs, and unable to use it.
@@ -228,6 +227,12 @@ const struct {
     {"flood", flood},
     {"few", [] { launch_and_wait(static_cast<int>(number)); }},
     {"unawaited", [] { launch_and_wait(1), spin<1><<<1, 1>>>(3000 * ms); }},
+    {"unawaited-reset",
+     [] { launch_and_wait(100), spin<1><<<1, 1>>>(300 * ms), cudaDeviceReset(); }},
+    {"interrupted", [] { launch_and_wait(5), spin<1><<<1, 1>>>(300 * ms), raise(SIGINT); }},
+    {"long-after-warm-up",
+     [] { launch_and_wait(1), spin<1><<<1, 1>>>(3500 * ms), cudaDeviceSynchronize(); }},
+    {"dies-in-range", [] { nvtxRangePushA("step"), launch_and_wait<1>(1); }},
     {"killed", [] { launch_and_wait(5), raise(SIGKILL); }},
 };
 
