@@ -51,7 +51,7 @@ class Placer {
 
   Spot spot_of(model::SiteId id) const {
     const model::Site& site = catalog_.sites[id];
-    return {site.file, site.line, site.function, 0};
+    return {site.file, site.line, site.function, site.ordinal};
   }
 
   bool is_lone(const Read& read) const {
