@@ -65,6 +65,7 @@ class SmallGrids {
   struct Sum {
     std::int64_t launches = 0, most_blocks = 0, multiprocessors = 0;
     Ns time = 0;
+    model::SiteId site = 0;
   };
 
   const Evidence& evidence_;

@@ -25,7 +25,9 @@ void SmallGrids::add(const Step& step) {
       continue;
     Sum& sum = by_kernel_[label.name];
     sum = {sum.launches + 1, std::max(sum.most_blocks, static_cast<std::int64_t>(blocks)),
-           multiprocessors, sum.time + work.duration};
+           multiprocessors, sum.time + work.duration, sum.site};
+    // The kernel's first launch may be another, such as a warm-up.
+    if (sum.site == 0 && step.thread != model::unknown) sum.site = catalog.label(step.call).site;
   }
 }
 
@@ -44,7 +46,7 @@ std::optional<Finding> SmallGrids::conclude() const {
   return Finding{
       .id = "small-grid",
       .title = "Spread the kernel over more blocks",
-      .where = kernel->site.empty() ? kernel->short_name : kernel->site,
+      .where = sum.site != 0 ? evidence_.names.site(sum.site) : kernel->short_name,
       .evidence = fmt::format("{} ran for {} on at most {}, and the GPU has {} multiprocessors.",
                               kernel->short_name, duration_text(sum.time),
                               count_of(sum.most_blocks, "block"), sum.multiprocessors),
