@@ -42,6 +42,7 @@ class LaunchBound final : public Detector {
     const Ns cost = std::max<Ns>(0, step.host()) + step.own;
     host_time_ += cost;
     waits_ += step.blocks ? 1 : 0;
+    launches_ += !step.work.empty() && !step.blocks ? 1 : 0;
     if (!step.work.empty()) places_.add(step, cost);
     step.arrival.lag = std::min(step.arrival.lag, step.one_time_host);
     step.own = 0;
@@ -55,8 +56,9 @@ class LaunchBound final : public Detector {
 
   std::optional<Finding> conclude(Ns saving) const override {
     const std::int64_t count = places_.count();
-    // If issuing is not what takes the time, the saving is that of the waits alone.
-    if (count < min_launches || host_time_ < gpu_time_) return std::nullopt;
+    // If only read-backs follow a launch, or issuing is not what takes the time, the saving is that
+    // of the waits alone.
+    if (launches_ < min_launches || host_time_ < gpu_time_) return std::nullopt;
     const Loop* loop = places_.loop();
     const bool is_whole_loop = loop != nullptr && loop->operations.size() <= max_sequence &&
                                count * 2 >= loop->iterations * std::ssize(loop->operations);
@@ -112,7 +114,7 @@ class LaunchBound final : public Detector {
   Places places_;
   std::vector<Thread> threads_;
   Ns host_time_ = 0, gpu_time_ = 0;
-  std::int64_t waits_ = 0;
+  std::int64_t launches_ = 0, waits_ = 0;
 };
 
 }  // namespace
