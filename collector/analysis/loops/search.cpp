@@ -108,7 +108,10 @@ void Search::try_markers(const Sequence& sequence, Span span) {
   Index budget = passes_per_kind * span.size();
   for (const Occurrences& seen : markers) {
     for (const Index gap : seen.burst_gaps()) {
-      if (budget <= 0 || (whole_ && seen.widest_gap <= whole_->run.typical.size())) break;
+      // Against the mean iteration: where long and short ones take turns, neither is typical.
+      const bool is_finer =
+          whole_ && seen.widest_gap * whole_->run.iterations <= whole_->run.span.size();
+      if (budget <= 0 || is_finer) break;
       budget -= seen.span().size();
       try_marker(sequence, span, {seen.symbol, gap});
     }

@@ -33,6 +33,7 @@ TEST(Loops, CountsIterations) {
   EXPECT_EQ(outline_of(times(5000, "k")), "5000");
   EXPECT_EQ(outline_of(times(500, "k!")), "500");
   EXPECT_EQ(outline_of(times(2500, "kkkk!!")), "2500");
+  EXPECT_EQ(outline_of("k!" + times(2500, "kkkk!!")), "2500");
   EXPECT_EQ(outline_of(times(300, "abacbc")), "300");
   EXPECT_EQ(outline_of(times(2, "abcdefghij")), "2");
   EXPECT_EQ(outline_of(times(40, "a~b") + times(40, "ab~")), "80");
