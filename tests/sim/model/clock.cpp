@@ -1,5 +1,7 @@
 #include "model/clock.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <ctime>
 
@@ -21,12 +23,16 @@ Nanos now() {
   return time.tv_sec * second + time.tv_nsec;
 }
 
-void wait_until(Nanos time) {
+void wait_until(Nanos time, Spin spin) {
   Nanos present = now();
   const Nanos wake = time - spin_ns(time - present);
   const timespec alarm{wake / second, wake % second};
   for (; present < time; present = now()) {
-    if (present < wake) clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &alarm, nullptr);
+    if (present < wake) {
+      clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &alarm, nullptr);
+    } else if (spin == Spin::yields) {
+      sched_yield();
+    }
   }
 }
 

@@ -72,6 +72,7 @@ using Stream = CUstream_st;
 using Event = CUevent_st;
 
 struct Gpu {
+  std::atomic<Spin> spin = Spin::keeps_core;  // Of a wait for the GPU.
   std::mutex mutex;  // Guards everything here. Waits and subscriber callbacks are outside it.
   std::deque<Device> devices;
   std::deque<Context> contexts;

@@ -173,7 +173,7 @@ bool finished(Nanos time) {
 }
 
 void await(Nanos time) {
-  wait_until(std::max(time, now()) + hardware::latency_ns());
+  wait_until(std::max(time, now()) + hardware::latency_ns(), gpu().spin);
   await_host_work(time);
 }
 

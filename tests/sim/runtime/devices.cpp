@@ -64,8 +64,10 @@ RUNTIME_QUERY(cudaInitDevice_v12000) {
   return CUDA_SUCCESS;
 }
 
-// Every wait sleeps and then spins, whatever the flags.
+// The flags hold for all devices, and a blocking wait only yields.
 RUNTIME_QUERY(cudaSetDeviceFlags_v3020) {
+  const bool yields = (p.flags & (cudaDeviceScheduleYield | cudaDeviceScheduleBlockingSync)) != 0;
+  gpu().spin = yields ? Spin::yields : Spin::keeps_core;
   return CUDA_SUCCESS;
 }
 
