@@ -16,15 +16,19 @@ function(kernscope_expose_folder target scope)
   target_include_directories(${target} ${scope} ${root})
 endfunction()
 
-# All sources of this folder as one GoogleTest program, build/tests/NAME.
+# All sources of this folder as one GoogleTest program, build/tests/NAME. The other arguments are
+# libraries, and SERIAL for tests that need the machine to themselves.
 function(kernscope_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg SERIAL "" "")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   # Test code gains nothing from optimisation, and compiles three times faster without.
   target_compile_options(${name} PRIVATE -O0)
-  target_link_libraries(${name} PRIVATE kernscope_testing GTest::gmock GTest::gtest_main ${ARGN})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  target_link_libraries(${name} PRIVATE kernscope_testing GTest::gmock GTest::gtest_main
+    ${arg_UNPARSED_ARGUMENTS})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST
+    PROPERTIES TIMEOUT 300 RUN_SERIAL ${arg_SERIAL})
 endfunction()
 
 # Adds each folder here that has a CMakeLists.txt.
