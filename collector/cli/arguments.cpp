@@ -10,6 +10,7 @@
 #include <csignal>
 #include <span>
 
+#include "cli/finding_check.hpp"
 #include "cli/help.hpp"
 
 namespace kernscope::cli {
@@ -189,6 +190,13 @@ class Parser {
   void add_report_options() {
     report::Options& options = arguments_.report;
     app_.add_flag("--print-summary", options.summary, "Every kernel, copy and call, as nvprof did");
+    app_.add_flag("--print-findings", options.findings, "Everything that is worth changing");
+    app_.add_flag("--print-timers", options.timers, "The program's timers, and the true times");
+    app_.add_flag("--print-phases", options.phases, "The tree of ranges, and PyTorch's operators");
+    app_.add_flag("--print-loops", options.loops, "The run's parts, loops and critical path");
+    app_.add_flag("--print-gaps", options.gaps, "Idle time by cause, GPU, phase and call");
+    app_.add_flag("--print-launches", options.launches,
+                  "Kernels' launch time, queue delay and line");
     app_.add_flag("--print-gpu-trace", options.gpu_trace, "Every GPU operation, in time order");
     app_.add_flag("--print-api-trace", options.api_trace, "Every CUDA call, in time order");
     CLI::Option* format = add_choice(
@@ -200,6 +208,19 @@ class Parser {
         ->option_text(" ");
     add_text("--log-file", "FILE", "Write the report here; takes %p, %h and %q{VAR}",
              arguments_.log_file);
+    add_value("--fail-on", "ID[,ID...]", "Exit with 3 on such a finding, or on `any`",
+              [&](const std::string& ids) { take_finding_ids(ids); })
+        ->trigger_on_parse();
+  }
+
+  void take_finding_ids(const std::string& ids) {
+    for (const std::string& id : CLI::detail::split(ids, ',')) {
+      if (id != any_finding && !is_among(analysis::finding_ids, id)) {
+        misuse("--fail-on takes {} or {}, not \"{}\"",
+               CLI::detail::join(analysis::finding_ids, ", "), any_finding, id);
+      }
+      arguments_.fail_on.push_back(id);
+    }
   }
 
   static Units size_units() {

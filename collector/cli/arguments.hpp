@@ -19,6 +19,7 @@ struct Arguments {
   Command command = Command::print;
   std::string text;                   // What to print: help or the version.
   std::vector<std::string> operands;  // The files, or the program and its arguments.
+  std::vector<std::string> fail_on;   // Ids of findings, or "any".
   std::string output, log_file;
   bool force = false, quiet = false;
   std::int64_t pid = 0;

@@ -33,8 +33,13 @@ void write_check(const record::Check& check, int subject_width, report::Output& 
 }  // namespace
 
 int run_report(const Arguments& arguments) {
-  report_on(arguments.operands, arguments, STDOUT_FILENO);
-  return 0;
+  FindingCheck check(arguments.fail_on);
+  try {
+    report_on(arguments.operands, arguments, STDOUT_FILENO, check);
+  } catch (const report::ClosedPipe&) {
+    // The exit code still gives the check's result.
+  }
+  return check.conclude();
 }
 
 int run_import(const Arguments& arguments) {

@@ -60,7 +60,8 @@ std::string log_path(const Arguments& arguments) {
                                     : record::expand_file_pattern(arguments.log_file, getpid());
 }
 
-void report_on(std::span<const std::string> paths, const Arguments& arguments, int descriptor) {
+void report_on(std::span<const std::string> paths, const Arguments& arguments, int descriptor,
+               FindingCheck& check) {
   const auto write = [&](report::Output& out, const report::Screen& screen) {
     const model::Recording recording = open_merged(paths);
     const model::Run& run = recording.catalog().run;
@@ -71,6 +72,7 @@ void report_on(std::span<const std::string> paths, const Arguments& arguments, i
     naming_errors(paths.size() == 1 ? paths.front() : subject_of(paths), [&] {
       const analysis::Summary summary =
           analysis::summarize(recording, ProgressBar("Analysing").part());
+      check.inspect(summary);
       report::write_report(recording, summary, options, out);
     });
   };
@@ -79,6 +81,10 @@ void report_on(std::span<const std::string> paths, const Arguments& arguments, i
   refuse_to_replace(paths, log);
   GuardedFile file(log, arguments.overwrite());
   write_to(file, write);
+}
+
+void check_only(const std::string& path, FindingCheck& check) {
+  naming_errors(path, [&] { check.inspect(analysis::summarize(import::open_any(path))); });
 }
 
 void naming_errors(const std::string& name, const std::function<void()>& work) {

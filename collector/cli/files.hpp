@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
+#include "cli/finding_check.hpp"
 
 namespace kernscope::cli {
 
@@ -17,8 +18,13 @@ void refuse_to_replace(std::span<const std::string> recordings, const std::strin
 /// The name that --log-file stands for; empty if there is none.
 std::string log_path(const Arguments& arguments);
 
-/// Writes the report on the merged files to the log file, or else to the descriptor.
-void report_on(std::span<const std::string> paths, const Arguments& arguments, int descriptor);
+/// Writes the report on the merged files to the log file, or else to the descriptor. The check
+/// sees the findings before anything is written.
+void report_on(std::span<const std::string> paths, const Arguments& arguments, int descriptor,
+               FindingCheck& check);
+
+/// The same with no report.
+void check_only(const std::string& path, FindingCheck& check);
 
 /// Puts this name before the text of errors that arise in the work, other than a WriteError.
 void naming_errors(const std::string& name, const std::function<void()>& work);

@@ -19,7 +19,7 @@ void check_log_file(const Arguments& arguments) {
   const OutputFile trial(log, arguments.overwrite());
 }
 
-// Nothing that goes wrong once the program has run may change how this process ends.
+// Nothing that goes wrong once the program has run may hide how the program ended.
 void attempt(const std::function<void()>& step) {
   try {
     step();
@@ -36,14 +36,18 @@ void tell(const std::string& line) {
   });
 }
 
-void tell_outcome(const record::Outcome& outcome, const Arguments& arguments) {
+void tell_outcome(const record::Outcome& outcome, const Arguments& arguments, FindingCheck& check) {
   if (!outcome.failure.empty()) say(outcome.failure);
   if (outcome.path.empty()) return;
   const bool logged = !arguments.log_file.empty();
   const bool shown = !logged && !arguments.quiet;
   // The program's last line may lack its end.
   if (shown && arguments.report.format == report::Format::text) tell("");
-  if (logged || shown) attempt([&] { report_on({&outcome.path, 1}, arguments, STDERR_FILENO); });
+  if (logged || shown) {
+    attempt([&] { report_on({&outcome.path, 1}, arguments, STDERR_FILENO, check); });
+  } else if (check.is_wanted()) {
+    attempt([&] { check_only(outcome.path, check); });
+  }
   if (!arguments.quiet) tell("Saved " + outcome.path);
 }
 
@@ -52,8 +56,11 @@ void tell_outcome(const record::Outcome& outcome, const Arguments& arguments) {
 int run_record(const Arguments& arguments) {
   check_log_file(arguments);
   try {
-    const record::Outcome outcome = record::run(arguments.operands, arguments.record, say);
-    tell_outcome(outcome, arguments);
+    record::Outcome outcome = record::run(arguments.operands, arguments.record, say);
+    FindingCheck check(arguments.fail_on);
+    tell_outcome(outcome, arguments, check);
+    const int check_code = check.conclude();
+    if (outcome.exit_code == 0) outcome.exit_code = check_code;
     record::exit_like(outcome);
   } catch (const record::StartError& error) {
     say(error.what());

@@ -41,11 +41,6 @@ std::string_view tail(std::string_view text, int width) {
   return text;
 }
 
-std::string clipped_at_end(std::string_view text, int width) {
-  if (width_of(text) <= width) return std::string(text);
-  return std::string(head(text, width - gap_width)).append(gap);
-}
-
 std::string clipped_name(std::string_view name, int width) {
   const std::size_t bracket = name.find('<');
   if (width_of(name) <= width || bracket == std::string_view::npos) return clipped(name, width);
@@ -93,6 +88,11 @@ std::string clipped(std::string_view text, int width) {
   return std::string(start).append(gap).append(tail(text, room - width_of(start)));
 }
 
+std::string clipped_at_end(std::string_view text, int width) {
+  if (width_of(text) <= width) return std::string(text);
+  return std::string(head(text, width - gap_width)).append(gap);
+}
+
 std::vector<std::string> fitted_names(std::span<const std::string> names, int width) {
   std::vector<std::string> fitted;
   std::map<std::string, std::vector<std::size_t>> alike;
@@ -118,8 +118,8 @@ std::vector<std::string> fitted_names(std::span<const std::string> names, int wi
   return fitted;
 }
 
-std::vector<std::string> wrapped(std::string_view text, int width) {
-  std::vector<std::string> lines;
+Lines wrapped(std::string_view text, int width) {
+  Lines lines;
   while (!text.empty()) {
     std::size_t end = head(text, width).size();
     if (end < text.size()) {
@@ -129,6 +129,16 @@ std::vector<std::string> wrapped(std::string_view text, int width) {
     lines.emplace_back(text.substr(0, end));
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ', end)));
   }
+  return lines;
+}
+
+Lines wrapped_sentences(std::string text, int width) {
+  constexpr char glue = '\x01';  // `printable` leaves none.
+  for (std::size_t place = 1; place < text.size(); ++place) {
+    if (text[place] == ' ' && text[place - 1] >= '0' && text[place - 1] <= '9') text[place] = glue;
+  }
+  Lines lines = wrapped(text, width);
+  for (std::string& line : lines) std::replace(line.begin(), line.end(), glue, ' ');
   return lines;
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "report/formats.hpp"
+#include "report/listings.hpp"
 #include "report/profile.hpp"
 #include "report/traces.hpp"
 #include "support/text.hpp"
@@ -76,6 +77,51 @@ class CsvTable {
   bool has_rows_ = false;
 };
 
+/// Flattens fields into cells: a group lends its name to its fields, and a list is one cell.
+class Cells final : public Fields {
+ public:
+  using Sink = std::function<void(std::string_view group, std::string_view name, const Value&)>;
+
+  explicit Cells(Sink sink) : sink_(std::move(sink)) {}
+
+  void number(std::string_view name, std::optional<std::int64_t> value) override {
+    sink_(group_, name, value ? *value : Value());
+  }
+  void truth(std::string_view name, std::optional<bool> value) override {
+    text(name, known_if<std::string_view>(value.has_value(), value == true ? "true" : "false"));
+  }
+  void text(std::string_view name, std::optional<std::string_view> value) override {
+    sink_(group_, name, value ? *value : Value());
+  }
+  void list(std::string_view name, std::span<const std::string> values) override {
+    text(name, fmt::format("{}", fmt::join(values, "; ")));
+  }
+  void group(std::string_view name, const std::function<void()>& describe) override {
+    group_ = name;
+    describe();
+    group_ = "";
+  }
+
+ private:
+  Sink sink_;
+  std::string_view group_;
+};
+
+void write_listing(const Listing& listing, const analysis::Summary& summary, CsvTable& table) {
+  std::vector<std::string> titles;
+  Cells header([&](std::string_view group, std::string_view name, const Value& /*value*/) {
+    titles.push_back(fmt::format("{}{}{}", group, group.empty() ? "" : "_", name));
+  });
+  listing.sample(header);
+  table.begin(std::vector<std::string_view>(titles.begin(), titles.end()), "note");
+  Cells cells([&](std::string_view, std::string_view, const Value& value) { table.add(value); });
+  listing.stream(summary, [&](const Listing::Row& describe) {
+    describe(cells);
+    table.end_row();
+  });
+  table.end();
+}
+
 void write_profile(const analysis::Summary& summary, CsvTable& table) {
   constexpr std::string_view titles[] = {"Type",    "Time(%)", "Time(ns)", "Calls", "Avg(ns)",
                                          "Min(ns)", "Max(ns)", "Name",     "Bytes"};
@@ -111,8 +157,20 @@ void write_trace(const Trace& trace, const model::Recording& recording, CsvTable
 void write_csv(const Report& report, Output& out) {
   const Options& options = report.options;
   CsvTable table(report.summary, out);
-  if (options.summary || !(options.gpu_trace || options.api_trace)) {
-    write_profile(report.summary, table);
+  if (options.summary || !options.names_a_table()) write_profile(report.summary, table);
+  const std::pair<bool, const Listing&> listings[] = {
+      {options.timers, listing::timers},
+      {options.findings, listing::findings},
+      {options.phases, listing::phases},
+      {options.phases && !report.summary.operators.empty(), listing::operators},
+      {options.loops, listing::parts},
+      {options.loops, listing::loops},
+      {options.loops, listing::critical_path},
+      {options.gaps, listing::devices},
+      {options.gaps, listing::gap_sites},
+      {options.launches, listing::kernels}};
+  for (const auto& [is_asked, listing] : listings) {
+    if (is_asked) write_listing(listing, report.summary, table);
   }
   if (options.gpu_trace) write_trace(gpu_trace, report.recording, table);
   if (options.api_trace) write_trace(api_trace, report.recording, table);

@@ -13,8 +13,6 @@ namespace {
 
 using analysis::Summary;
 
-constexpr int max_detail_width = 30;
-
 std::string hardware(const Summary& summary) {
   if (summary.devices.empty()) return "";
   const model::Device& first = summary.devices.front().device;
@@ -29,64 +27,42 @@ std::string hardware(const Summary& summary) {
   return alike && !name.empty() ? fmt::format("{} x {}", count, name) : count_of(count, "GPU");
 }
 
-std::string gpu_sentence(const Summary& summary) {
-  if (summary.devices.empty()) {
-    return summary.complete ? "No GPU work was recorded."
-                            : "No GPU work was recorded: the GPU's time is unknown, not zero.";
-  }
-  const analysis::Totals& totals = summary.totals;
-  model::Ns span = totals.gpu_busy;
-  analysis::accumulate(span, totals.gpu_idle);
-  const auto part = [&](model::Ns time) {
-    return fmt::format("{} ({})", duration_text(time), share_text(time, span));
-  };
-  const std::size_t count = summary.devices.size();
-  return fmt::format("{} {} busy for {} and idle for {}{}.",
-                     summary.complete ? "The" : "In what was recorded, the",
-                     count == 1 ? "GPU was" : fmt::format("{} GPUs were", count),
-                     part(totals.gpu_busy), part(totals.gpu_idle), count == 1 ? "" : " in all");
+bool is_imported(const model::Run& run) {
+  return !run.source.empty() && run.source != "kernscope";
 }
 
-std::string run_sentence(const Report& report) {
+std::string unknowns(const Report& report) {
   const model::Catalog& catalog = report.recording.catalog();
-  const analysis::Totals& totals = report.summary.totals;
-  // Other tools may have seen only a part of the run.
-  std::string text =
-      catalog.run.source == "kernscope" ? "The whole run took " : "The whole trace covers ";
-  text += duration_text(totals.wall);
-  if (!catalog.windows.empty()) {
-    text += ", with capture on for " + duration_text(totals.captured);
-  } else if (totals.before_first_call > totals.wall / 10) {
-    text += fmt::format(", {} of it before the first CUDA call",
-                        duration_text(totals.before_first_call));
+  const bool has_lines =
+      std::ranges::any_of(catalog.sites, [](const model::Site& site) { return site.line > 0; });
+  if (!is_imported(catalog.run)) {
+    return has_lines || catalog.sites.size() <= 1 ? "" : "Source lines are unknown: build with -g.";
   }
-  const std::string& ending = catalog.run.ending;
-  if (ending.starts_with("signal ") ||
-      (ending.starts_with("exit code ") && ending != "exit code 0")) {
-    text += ", and ended with " + clipped(printable(ending), max_detail_width);
+  if (!report.summary.timers.empty()) {
+    return has_lines ? "" : "Source lines are unknown: record with kernscope to get them.";
   }
-  return text + '.';
+  return fmt::format("{} timers are unknown: record with kernscope to get them.",
+                     has_lines ? "Your" : "Source lines and your");
 }
 
-// A number stays on one line with its unit.
-Lines wrapped_sentences(std::string text) {
-  constexpr char glue = '\x01';  // `printable` leaves none.
-  for (std::size_t place = 1; place < text.size(); ++place) {
-    if (text[place] == ' ' && text[place - 1] >= '0' && text[place - 1] <= '9') text[place] = glue;
-  }
-  Lines lines = wrapped(text, default_columns);
-  for (std::string& line : lines) std::replace(line.begin(), line.end(), glue, ' ');
-  return lines;
+std::string distortion_sentence(const Summary& summary) {
+  const analysis::Distortion& distortion = summary.distortion;
+  if (!distortion.matters) return "";
+  // The calibration leaves out what CUPTI itself costs.
+  const std::string cost =
+      distortion.added
+          ? "Recording added at least " + duration_text(*distortion.added)
+          : "Tracing " + count_of(summary.totals.calls, "call") + " added an unknown time";
+  return cost + (summary.devices.empty() ? "." : ": true savings may be smaller.");
 }
 
 }  // namespace
 
 std::string title(const Report& report) {
-  const std::string& source = report.recording.catalog().run.source;
-  const bool imported = !source.empty() && source != "kernscope";
+  const model::Run& run = report.recording.catalog().run;
   std::string details;
   for (const std::string& detail :
-       {hardware(report.summary), imported ? "from " + printable(source) : ""}) {
+       {hardware(report.summary), is_imported(run) ? "from " + printable(run.source) : ""}) {
     if (!detail.empty()) details += "   " + clipped(detail, max_detail_width);
   }
   const int room = default_columns - width_of(details);
@@ -108,16 +84,11 @@ Lines warnings(const Report& report) {
   return lines;
 }
 
-Lines verdict(const Report& report) {
-  const Summary& summary = report.summary;
-  Lines lines = wrapped_sentences(gpu_sentence(summary));
-  for (std::string& line : lines) line = styled(line, Style::bold, report.options.screen);
-  std::string context = summary.totals.wall > 0 ? run_sentence(report) : "";
-  if (!summary.devices.empty()) {
-    context = fmt::format("That is from {} first operation to its last. {}",
-                          summary.devices.size() == 1 ? "its" : "each one's", context);
-  }
-  for (std::string& line : wrapped_sentences(context)) lines.push_back(std::move(line));
+Lines caveats(const Report& report) {
+  Lines lines{report.summary.devices.empty() ? "" : unknowns(report),
+              distortion_sentence(report.summary)};
+  std::erase(lines, "");
+  for (std::string& line : lines) line = clipped_at_end(line, default_columns);
   return lines;
 }
 

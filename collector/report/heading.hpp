@@ -1,14 +1,14 @@
-// The top of every text report. Each function gives whole lines, of at most 80 cells.
+// The top and the foot of text reports. Each function gives whole lines, of at most 80 cells.
 #pragma once
 
 #include <string>
-#include <vector>
 
+#include "report/cells.hpp"
 #include "report/formats.hpp"
 
 namespace kernscope::report {
 
-using Lines = std::vector<std::string>;
+inline constexpr int max_detail_width = 30;
 
 /// What was recorded, on which GPU and by what.
 std::string title(const Report& report);
@@ -16,7 +16,10 @@ std::string title(const Report& report);
 /// That the GPU is simulated, what is missing, and the recording's other notices.
 Lines warnings(const Report& report);
 
-/// How long the run took, and how much of that the GPU worked.
+/// Which timers are wrong, how much the GPU worked, where it idled and how long the run took.
 Lines verdict(const Report& report);
+
+/// What this recording cannot tell, and what recording added to the run.
+Lines caveats(const Report& report);
 
 }  // namespace kernscope::report

@@ -164,6 +164,11 @@ const Listing loops = listing_of("loops", &Summary::loops);
 const Listing parts = listing_of("parts", &Summary::parts);
 const Listing gap_sites = listing_of("gap_sites", &Summary::gap_sites);
 const Listing findings = listing_of("findings", &Summary::findings);
+const Listing critical_path{
+    "critical_path", [](Fields& fields) { describe_critical_path(fields, {}); },
+    [](const Summary& summary, const RowSink& sink) {
+      sink([&](Fields& fields) { describe_critical_path(fields, summary.critical_path); });
+    }};
 }  // namespace listing
 
 void describe_timing(Fields& fields, const analysis::Timing& timing) {

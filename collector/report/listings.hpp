@@ -33,7 +33,8 @@ struct Listing {
 };
 
 namespace listing {
-extern const Listing devices, kernels, phases, operators, timers, loops, parts, gap_sites, findings;
+extern const Listing devices, kernels, phases, operators, timers, loops, parts, gap_sites, findings,
+    critical_path;
 }  // namespace listing
 
 void describe_timing(Fields& fields, const analysis::Timing& timing);

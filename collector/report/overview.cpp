@@ -1,109 +1,101 @@
 #include "report/overview.hpp"
 
-#include "report/cells.hpp"
+#include <fmt/format.h>
+
+#include "report/advice.hpp"
 #include "report/heading.hpp"
+#include "report/highlights.hpp"
 #include "report/sections.hpp"
-#include "report/style.hpp"
-#include "support/text.hpp"
 
 namespace kernscope::report {
 namespace {
 
 constexpr std::size_t max_lines = 43;
-constexpr std::size_t max_warning_lines = 12;
-constexpr std::size_t lines_above_rows = 2;  // A blank one and the header.
-constexpr std::size_t min_section_lines = 2, max_lines_per_claim = 4;
-constexpr std::size_t min_figures = 4;
-constexpr int column_gap = 2;
-constexpr int min_name_width = 20;
+constexpr std::size_t max_warning_lines = 10;
 
-/// The rows that are shown of a section, after its header.
-struct Table {
-  std::vector<Row> rows;
-  bool has_rest = false;  // The last row sums up those that are left out.
+/// A part of the screen that can show more or fewer of its items.
+struct Block {
+  std::size_t size = 0;
+  std::function<Lines(std::size_t count)> render;
+  std::size_t least = 1;  // Fewer items would mislead.
+
+  std::size_t count = 0;
+  Lines lines;  // With the blank one above them.
+
+  /// Shows up to `wanted` items, as far as `room` has lines for them.
+  void grow(std::size_t wanted, std::size_t& room) {
+    while (count < std::min(std::max(wanted, least), size)) {
+      const std::size_t next = std::max(count + 1, least);
+      Lines longer = render(next);
+      longer.emplace(longer.begin());
+      if (longer.size() > room + lines.size()) return;
+      room = room + lines.size() - longer.size();
+      lines = std::move(longer);
+      count = next;
+    }
+  }
 };
 
-// How many lines each section gets below its header.
-std::vector<std::size_t> share_out(const std::vector<Section>& all, std::size_t room) {
-  std::vector<std::size_t> lines;
-  std::size_t used = 0;
-  for (const Section& section : all) {
-    used += lines_above_rows + lines.emplace_back(std::min(section.size, min_section_lines));
+Block block_of(const Section& section, const Screen& screen, std::size_t least = 2) {
+  const std::size_t size = section.ranking.size();
+  return {size,
+          [section, screen](std::size_t count) { return fitted_table(section, count, screen); },
+          std::min(least, size)};
+}
+
+bool copies_matter(const analysis::Summary& summary) {
+  return combined(summary.copies).total + combined(summary.paging).total >
+         summary.totals.kernel_time;
+}
+
+// Not if they are a library's few short ranges, or one that only holds the operators.
+bool phases_matter(const analysis::Summary& summary) {
+  if (summary.phases.size() <= (summary.operators.empty() ? 0U : 1U)) return false;
+  const analysis::SpanTimes& longest = summary.phases.front().times;
+  return std::max(longest.host, longest.synchronized) >= gpu_span(summary) / 10;
+}
+
+Lines middle_lines(const Report& report, std::size_t room) {
+  const analysis::Summary& summary = report.summary;
+  const Screen& screen = report.options.screen;
+  const Advice entries(report);
+  Block advice{entries.size(), [&](std::size_t count) { return entries.brief(count); }};
+  Block timers = block_of(timer_section(summary), screen);
+  Block phases = block_of(phase_section(summary), screen);
+  Block operators = block_of(operator_section(summary), screen);
+  Block parts = block_of(folded_part_section(summary), screen, max_ranked_rows);
+  Block causes = block_of(main_cause_section(summary), screen);
+  Block kernels = block_of(kernel_section(summary), screen);
+  Block copies = block_of(transfer_section(summary), screen);
+  Block calls = block_of(call_section(summary), screen);
+  Block devices = block_of(device_section(summary), screen);
+
+  // Lines go to these wishes in turn. One for no items is passed over.
+  const std::size_t all = max_ranked_rows;
+  const std::size_t key_causes = idle_matters(summary) ? 3 : 0;
+  const std::size_t key_copies = copies_matter(summary) ? 2 : 0;
+  const std::size_t key_phases = phases_matter(summary) ? 4 : 0;
+  const std::size_t key_parts = parts.size > 1 ? all : 0;
+  const std::pair<Block&, std::size_t> wishes[] = {
+      {kernels, 2},         {advice, 1},          {timers, 5},    {phases, key_phases},
+      {causes, key_causes}, {advice, 2},          {operators, 3}, {devices, 4},
+      {parts, key_parts},   {copies, key_copies}, {kernels, 3},   {phases, key_phases * 2},
+      {timers, 10},         {copies, 2},          {calls, 3},     {advice, 3},
+      {causes, 5},          {kernels, 5},         {operators, 5}, {phases, 12},
+      {devices, 8},         {advice, all},        {copies, 4},    {calls, 5},
+      {timers, all},        {kernels, 10},        {phases, all},  {operators, 10},
+      {causes, all},        {calls, 8},           {devices, all}, {kernels, all}};
+  for (const auto& [block, wanted] : wishes) {
+    if (wanted > 0) block.grow(wanted, room);
   }
-  for (; used < room; ++used) {
-    std::size_t next = all.size();
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (lines[i] == std::min(all[i].size, all[i].claim * max_lines_per_claim)) continue;
-      if (next == all.size() || lines[i] * all[next].claim < lines[next] * all[i].claim) next = i;
-    }
-    if (next == all.size()) break;
-    ++lines[next];
+
+  Lines lines;
+  for (const Block* block : {&timers, &advice, &phases, &operators, &parts, &causes, &devices,
+                             &kernels, &copies, &calls}) {
+    lines.insert(lines.end(), block->lines.begin(), block->lines.end());
   }
   return lines;
 }
-
-Table table_of(const Section& section, std::size_t lines) {
-  Table table{{section.header}, lines < section.size};
-  const std::size_t shown = table.has_rest ? lines - 1 : lines;
-  for (std::size_t index = 0; index < shown; ++index) table.rows.push_back(section.row(index));
-  if (table.has_rest) table.rows.push_back(section.rest(shown));
-  for (Row& row : table.rows) row.name = printable(row.name);
-  return table;
-}
-
-/// One set of columns for all tables, so that their figures line up down the screen.
-class Layout {
- public:
-  Layout(const std::vector<Table>& tables, const Screen& screen) : screen_(screen) {
-    for (const Table& table : tables) {
-      for (const Row& row : table.rows) measure(row);
-    }
-    int room = std::max(screen.columns, default_columns);
-    for (const int width : widths_) room -= width;
-    for (; name_width_ > room && widths_.size() > min_figures; widths_.pop_back()) {
-      room += widths_.back();
-    }
-    name_width_ = std::min(std::max(name_width_, min_name_width), room);
-  }
-
-  void write(const Table& table, Output& out) const {
-    std::vector<std::string> names;
-    for (const Row& row : table.rows) names.push_back(row.name);
-    names = fitted_names(names, name_width_);
-    out.line();
-    for (std::size_t row = 0; row < names.size(); ++row) {
-      const std::string text = line(names[row], table.rows[row]);
-      const bool is_rest = table.has_rest && row + 1 == names.size();
-      if (row == 0 || is_rest) {
-        out.line(styled(text, is_rest ? Style::faint : Style::bold, screen_));
-      } else {
-        out.line(text);
-      }
-    }
-  }
-
- private:
-  void measure(const Row& row) {
-    name_width_ = std::max(name_width_, width_of(row.name));
-    widths_.resize(std::max(widths_.size(), row.figures.size()));
-    for (std::size_t column = 0; column < row.figures.size(); ++column) {
-      widths_[column] = std::max(widths_[column], column_gap + width_of(row.figures[column]));
-    }
-  }
-
-  std::string line(const std::string& name, const Row& row) const {
-    std::string text = padded_right(name, name_width_);
-    for (std::size_t column = 0; column < std::min(row.figures.size(), widths_.size()); ++column) {
-      text += padded_left(row.figures[column], widths_[column]);
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    return text;
-  }
-
-  const Screen& screen_;
-  int name_width_ = 0;
-  std::vector<int> widths_;
-};
 
 Lines top_lines(const Report& report) {
   Lines lines = warnings(report);
@@ -117,21 +109,38 @@ Lines top_lines(const Report& report) {
   return lines;
 }
 
+// It names only the options that have something to show.
+Lines bottom_lines(const Report& report) {
+  const analysis::Summary& summary = report.summary;
+  const std::pair<std::string_view, bool> options[] = {
+      {"summary", true},
+      {"findings", !summary.findings.empty()},
+      {"timers", !summary.timers.empty()},
+      {"phases", !summary.phases.empty() || !summary.operators.empty()},
+      {"loops", !summary.parts.empty()},
+      {"gaps", summary.totals.gpu_idle > 0},
+      {"launches", !summary.kernels.empty()},
+      {summary.devices.empty() ? "api-trace" : "gpu-trace",
+       !summary.devices.empty() || !summary.calls.empty()}};
+  std::vector<std::string_view> names;
+  for (const auto& [name, has_rows] : options) {
+    if (has_rows) names.push_back(name);
+  }
+  if (names.size() == 1) return {};
+  Lines lines = caveats(report);
+  lines.emplace(lines.begin());
+  lines.push_back(fmt::format("More: --print-{{{}}}", fmt::join(names, ",")));
+  return lines;
+}
+
 }  // namespace
 
 void write_overview(const Report& report, Output& out) {
-  const Lines top = top_lines(report);
-  const std::vector<Section> all = sections(report.summary);
-  const Lines footer{"", "More: --print-summary, --print-gpu-trace, --print-api-trace"};
-  const std::vector<std::size_t> lines = share_out(all, max_lines - top.size() - footer.size());
-  std::vector<Table> tables;
-  for (std::size_t i = 0; i < all.size(); ++i) tables.push_back(table_of(all[i], lines[i]));
-
-  const Layout layout(tables, report.options.screen);
-  for (const std::string& line : top) out.line(line);
-  for (const Table& table : tables) layout.write(table, out);
-  if (tables.empty()) return;
-  for (const std::string& line : footer) out.line(line);
+  const Lines top = top_lines(report), bottom = bottom_lines(report);
+  const Lines middle = middle_lines(report, max_lines - top.size() - bottom.size());
+  for (const Lines* lines : {&top, &middle, &bottom}) {
+    for (const std::string& line : *lines) out.line(line);
+  }
 }
 
 }  // namespace kernscope::report

@@ -26,9 +26,16 @@ struct Options {
   bool summary = false;
   bool gpu_trace = false;
   bool api_trace = false;
+  bool findings = false, timers = false, phases = false;
+  bool loops = false, gaps = false, launches = false;
 
   std::string subject;  // For the title: the file, or the command that was recorded.
   Screen screen;
+
+  bool names_a_table() const {
+    return summary || gpu_trace || api_trace || findings || timers || phases || loops || gaps ||
+           launches;
+  }
 };
 
 /// The overview leaves two of its 45 lines to the caller: to set it apart, and to name a file.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/names.hpp"
+#include "support/units.hpp"
 
 namespace kernscope::report {
 
@@ -23,6 +24,29 @@ std::string row_name(const analysis::RangeTimes& row) {
   std::string name = row.name.empty() ? "(unnamed)" : row.name;
   if (!row.domain.empty()) name += " (" + row.domain + ")";
   return row.unfinished ? name + " (unfinished)" : name;
+}
+
+std::string row_name(const analysis::Phase& phase) {
+  constexpr std::int32_t max_indented_depth = 12;
+  std::string name(std::size_t{2} * std::min(phase.depth, max_indented_depth), ' ');
+  if (phase.depth > max_indented_depth) name += fmt::format("[{}] ", phase.depth);
+  return name + (phase.name.empty() ? "(unnamed)" : phase.name);
+}
+
+std::string row_name(const analysis::DeviceUse& use) {
+  if (use.device.number == model::unknown) return "unknown";
+  return fmt::format("{} {}", use.device.number, model_name(use.device));
+}
+
+std::string row_name(const analysis::Loop& loop) {
+  return "loop x " + count_text(loop.iterations);
+}
+
+std::string row_name(const analysis::Summary& summary, const analysis::RunPart& part) {
+  constexpr const char* kinds[] = {"before CUDA",   "set-up",   "loop",
+                                   "between loops", "GPU work", "tear-down"};
+  return part.loop != model::unknown ? row_name(summary.loops[part.loop])
+                                     : kinds[static_cast<std::size_t>(part.kind)];
 }
 
 std::string model_name(const model::Device& device) {

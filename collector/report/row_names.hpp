@@ -13,6 +13,18 @@ std::string row_name(const analysis::Transfers& row);
 /// "forward", "MPI_Send (MPI)", "train (unfinished)".
 std::string row_name(const analysis::RangeTimes& row);
 
+/// Indented by its depth.
+std::string row_name(const analysis::Phase& phase);
+
+/// "0 RTX 4090".
+std::string row_name(const analysis::DeviceUse& use);
+
+/// "loop x 6,262".
+std::string row_name(const analysis::Loop& loop);
+
+/// "set-up", "loop x 6,262".
+std::string row_name(const analysis::Summary& summary, const analysis::RunPart& part);
+
 inline const std::string& row_name(const analysis::CallTimes& row) {
   return row.name;
 }

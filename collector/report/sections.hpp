@@ -1,29 +1,35 @@
-// The tables of the overview. To add one, write its function and list it in `sections`.
+// The tables that text reports are made of. They refer to the summary.
 #pragma once
 
-#include <functional>
-#include <string>
-#include <vector>
-
 #include "analysis/summary.hpp"
+#include "report/table.hpp"
 
 namespace kernscope::report {
 
-struct Row {
-  std::string name;                  // Not yet `printable`.
-  std::vector<std::string> figures;  // Those past the fourth give way to long names.
-};
+// What ran: sections.cpp.
+Section kernel_section(const analysis::Summary& summary);
+Section launch_section(const analysis::Summary& summary);
+Section transfer_section(const analysis::Summary& summary);
+Section call_section(const analysis::Summary& summary);
+Section device_section(const analysis::Summary& summary);  // No rows for a single GPU.
 
-/// A table that can show as many of its rows as the screen has room for.
-struct Section {
-  Row header;
-  std::size_t size = 0;
-  std::size_t claim = 1;  // Spare lines are shared out in this proportion.
-  std::function<Row(std::size_t index)> row;
-  std::function<Row(std::size_t first)> rest;  // Sums up the rows from `first` on.
-};
+// What the program marked or timed: span_sections.cpp.
+Section phase_section(const analysis::Summary& summary);
+Section operator_section(const analysis::Summary& summary);
+Section timer_section(const analysis::Summary& summary);
 
-/// Those that have rows, in the order in which they are shown. They refer to the summary.
-std::vector<Section> sections(const analysis::Summary& summary);
+// The course of the run: run_sections.cpp.
+Section part_section(const analysis::Summary& summary);
+Section folded_part_section(const analysis::Summary& summary);  // A few rows, however many loops.
+Section loop_section(const analysis::Summary& summary);
+Section critical_path_section(const analysis::Summary& summary);
+
+// Idle time: gap_sections.cpp.
+Section cause_section(const analysis::Summary& summary);
+Section main_cause_section(const analysis::Summary& summary);  // Of the loop that holds most of it.
+Section gap_site_section(const analysis::Summary& summary);
+Section device_gap_section(const analysis::Summary& summary);
+Section part_gap_section(const analysis::Summary& summary);
+Section phase_gap_section(const analysis::Summary& summary);
 
 }  // namespace kernscope::report

@@ -7,7 +7,7 @@
 
 namespace kernscope::report {
 
-enum class Style { bold = 1, faint = 2, warning = 33 };
+enum class Style { bold = 1, warning = 33 };
 
 inline std::string styled(std::string_view text, Style style, const Screen& screen) {
   if (!screen.colour) return std::string(text);

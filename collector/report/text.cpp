@@ -2,11 +2,13 @@
 #include <fmt/format.h>
 #include <tsl/robin_map.h>
 
+#include "report/advice.hpp"
 #include "report/cells.hpp"
 #include "report/heading.hpp"
 #include "report/overview.hpp"
 #include "report/profile.hpp"
 #include "report/row_names.hpp"
+#include "report/sections.hpp"
 #include "report/style.hpp"
 #include "report/traces.hpp"
 #include "support/text.hpp"
@@ -123,19 +125,51 @@ void write_api_trace(const Report& report, const std::vector<std::string>& names
   }
 }
 
+void write_paragraph(const Lines& lines, Output& out) {
+  if (!lines.empty()) out.line();
+  for (const std::string& line : lines) out.line(line);
+}
+
+void write_explanation(const Report& report, Output& out) {
+  const Options& options = report.options;
+  using Maker = Section (*)(const analysis::Summary&);
+  const auto write = [&](std::initializer_list<Maker> makers, std::string_view if_empty) {
+    std::size_t rows = 0;
+    for (const Maker make : makers) {
+      const Section section = make(report.summary);
+      write_table(section, options.screen, out);
+      rows += section.size;
+    }
+    if (rows == 0) write_paragraph({std::string(if_empty)}, out);
+  };
+  if (options.timers) write({timer_section}, "No timers round GPU work were recorded.");
+  if (options.findings) write_paragraph(Advice(report).full(), out);
+  if (options.phases) write({phase_section, operator_section}, "No ranges were recorded.");
+  if (options.loops) {
+    write({part_section, loop_section, critical_path_section}, "No GPU work was recorded.");
+  }
+  if (options.gaps) {
+    write(
+        {cause_section, device_gap_section, part_gap_section, phase_gap_section, gap_site_section},
+        "No idle time was recorded.");
+  }
+  if (options.launches) write({launch_section}, "No kernels were recorded.");
+  if (options.timers || options.findings || options.gaps) write_paragraph(caveats(report), out);
+}
+
 }  // namespace
 
 void write_text(const Report& report, Output& out) {
   const Options& options = report.options;
-  const bool traces = options.gpu_trace || options.api_trace;
-  if (!options.summary && !traces) return write_overview(report, out);
+  if (!options.names_a_table()) return write_overview(report, out);
   out.line(title(report));
-  for (const Lines& lines : {warnings(report), options.summary ? verdict(report) : Lines()}) {
-    if (!lines.empty()) out.line();
-    for (const std::string& line : lines) out.line(line);
+  write_paragraph(warnings(report), out);
+  if (options.summary) {
+    write_paragraph(verdict(report), out);
+    write_profile(report, out);
   }
-  if (options.summary) write_profile(report, out);
-  if (!traces) return;
+  write_explanation(report, out);
+  if (!options.gpu_trace && !options.api_trace) return;
   const std::vector<std::string> names = label_names(report);
   if (options.gpu_trace) write_gpu_trace(report, names, out);
   if (options.api_trace) write_api_trace(report, names, out);

@@ -87,6 +87,8 @@ TEST_F(Cli, MisuseGetsOneLine) {
       {{"--capture-signal", "KILL", "true"}, "USR1|USR2"},
       {{"--capture-range", "", "true"}, "--capture-range"},
       {{"report", "--format", "xml", "t.json"}, "text|json|csv"},
+      {{"report", "--fail-on", "any,slow", "t.json"}, "sync-in-loop, alloc-in-loop"},
+      {{"--fail-on", "", "touch", "ran"}, "--fail-on takes"},
       {{"export", "t.json"}, "--output is required"},
       {{"export", "t.json", "t.json", "-o", "x"}, "one file"}};
   for (const auto& [words, cause] : cases) expect_refusal(in_folder(words), 2, cause);
@@ -176,6 +178,34 @@ TEST_F(Cli, ReportsOnStandardErrorAndEndsAsTheProgramDid) {
   EXPECT_EQ(shell("$0 sh -c 'exit 4' 2> /dev/full").exit_code, 4);
   EXPECT_EQ(in_folder({"--log-file", "/dev/full", "sh", "-c", "exit 5"}).exit_code, 5);
   expect_refusal(in_folder({"./no-such-program"}), 127, "no-such-program");
+}
+
+TEST_F(Cli, FailOnMakesAFindingAnExitCode) {
+  folder.write("lost.json", R"({"traceEvents": [{"ph": "X", "cat": "cuda_runtime", "pid": 1,
+      "tid": 1, "name": "cudaLaunchKernel", "ts": 0, "dur": 5, "args": {"correlation": 1}}]})");
+  for (const std::string ids :
+       {"any", "small-grid,incomplete", "incomplete --fail-on small-grid"}) {
+    const Outcome found = shell("$0 report --fail-on " + ids + " lost.json");
+    EXPECT_EQ(found.exit_code, 3);
+    EXPECT_EQ(found.err, "kernscope: --fail-on: found incomplete\n");
+    EXPECT_THAT(found.out, HasSubstr("Incomplete"));
+  }
+  EXPECT_EQ(in_folder({"report", "--fail-on", "small-grid", "lost.json"}).exit_code, 0);
+  EXPECT_EQ(in_folder({"report", "--fail-on", "any", "t.json"}).exit_code, 0);
+  EXPECT_EQ(shell("exec > >(:); wait $!; $0 report --fail-on any lost.json").exit_code, 3);
+}
+
+TEST_F(Cli, FailOnLeavesAFailedProgramItsOwnCode) {
+  const Outcome passed = in_folder({"-q", "--fail-on", "any", "true"});
+  EXPECT_EQ(passed.exit_code, 0);
+  EXPECT_EQ(passed.err, "");
+  const std::string slow =
+      "LD_LIBRARY_PATH='" + built_file("sim") + "' '" + built_file("samples/bfs") + "'";
+  if (!exists(built_file("samples/bfs"))) GTEST_SKIP() << "The samples are not built.";
+  const Outcome found = in_folder({"-qf", "--fail-on", "any", "sh", "-c", slow});
+  EXPECT_EQ(found.exit_code, 3);
+  EXPECT_THAT(lines_of(found.err), ::testing::ElementsAre(HasSubstr("--fail-on: found ")));
+  EXPECT_EQ(in_folder({"-qf", "--fail-on", "any", "sh", "-c", slow + "; exit 7"}).exit_code, 7);
 }
 
 TEST_F(Cli, TheProgramKeepsItsOwnBrokenPipeSignal) {

@@ -92,6 +92,7 @@ TEST_F(RealReports, TextFitsOneScreen) {
     const Outcome outcome = kernscope({"report", trace(file[0])});
     EXPECT_EQ(outcome.err, "");
     EXPECT_THAT(outcome.out, ::testing::HasSubstr(file[8] == "0" ? "No GPU work" : "busy for"));
+    EXPECT_TRUE(file[1] == "0" || outcome.out.find("\nKERNEL") != std::string::npos) << file[0];
     const std::vector<std::string> lines = lines_of(outcome.out);
     EXPECT_LE(lines.size(), 43U) << file[0];
     for (const std::string& line : lines) EXPECT_LE(line.size(), 80U) << line;
