@@ -103,10 +103,9 @@ class LaunchBound final : public Detector {
   std::string advice(bool has_waits, bool grids_vary) const {
     const bool is_pytorch = evidence_.operators.size() > 0;
     std::string text = is_pytorch ? "Fuse them with torch.compile, or replay them as a CUDA graph."
-                                  : "Fuse them into fewer kernels, or replay them as a CUDA graph.";
-    if (has_waits)
-      text += fmt::format(" Read results back {} times less often.", waits_between_checks);
-    if (grids_vary) text += " The grids follow the data, so that needs grid-stride kernels.";
+                                  : "Fuse them, or replay them as a CUDA graph.";
+    if (has_waits) text += fmt::format(" Read back {} times less often.", waits_between_checks);
+    if (grids_vary) text += " As grids vary, that needs grid-stride kernels.";
     return text;
   }
 

@@ -32,8 +32,7 @@ class SyncInLoop final : public Detector {
         .id = "sync-in-loop",
         .title = "Drop the waits in the loop",
         .where = places_.where(),
-        .evidence = fmt::format("{}. The GPU runs dry at each, until the host catches up.",
-                                places_.census()),
+        .evidence = fmt::format("{}. The GPU runs dry at each.", places_.census()),
         .advice =
             std::string(reads_back_
                             ? "Keep the values on the GPU, and read them every few "
