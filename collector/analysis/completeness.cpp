@@ -96,4 +96,16 @@ std::unique_ptr<Analysis> completeness(const model::Catalog& catalog) {
   return std::make_unique<CompletenessAnalysis>(catalog);
 }
 
+bool is_complete(const model::Recording& recording) {
+  const model::Catalog& catalog = recording.catalog();
+  CompletenessAnalysis analysis(catalog);
+  model::EventStream events(recording, [](const model::Track& track) {
+    return track.lane == model::Lane::calls || track.lane == model::Lane::stream;
+  });
+  while (const model::Event* event = events.next()) analysis.add(*event);
+  Summary summary;
+  analysis.finish(summary);
+  return summary.complete;
+}
+
 }  // namespace kernscope::analysis

@@ -108,4 +108,7 @@ struct Summary {
 /// Reads the recording twice.
 Summary summarize(const model::Recording& recording, const Progress& progress = no_progress);
 
+/// Summary::complete alone, from one reading.
+bool is_complete(const model::Recording& recording);
+
 }  // namespace kernscope::analysis

@@ -205,7 +205,7 @@ void write_chrome_trace(const model::Recording& recording, Output& out, const Pr
       recording, [](const model::Track& track) { return track.lane != model::Lane::details; },
       progress);
   json.object([&] {
-    write_header(json, catalog, analysis::summarize(recording).complete);
+    write_header(json, catalog, analysis::is_complete(recording));
     json.array("traceEvents", [&] {
       trace.write_span();
       while (const model::Event* event = events.next()) trace.write_event(*event);
