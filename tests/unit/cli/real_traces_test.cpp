@@ -99,6 +99,14 @@ TEST_F(RealReports, TextFitsOneScreen) {
   }
 }
 
+// An export lacks some of what the causes of idle time rest on.
+std::string without_gaps(std::string json) {
+  for (std::size_t start = 0; (start = json.find("\"gaps\":{", start)) != std::string::npos;) {
+    json.erase(start, json.find('}', start) + 1 - start);
+  }
+  return json;
+}
+
 TEST_F(RealReports, ImportAndExportChangeNoFigure) {
   const TemporaryFolder folder;
   const std::string stored = folder.file("t.kscope"), exported = folder.file("t.json.gz");
@@ -112,7 +120,12 @@ TEST_F(RealReports, ImportAndExportChangeNoFigure) {
       const JsonReport copy(path);
       for (const char* part : {"/complete", "/run/wall_ns", "/totals", "/devices", "/kernels",
                                "/copies", "/memsets", "/paging", "/calls", "/ranges"}) {
-        EXPECT_EQ(copy.text(part), original.text(part)) << part << " of " << path;
+        EXPECT_EQ(without_gaps(copy.text(part)), without_gaps(original.text(part)))
+            << part << " of " << path;
+      }
+      if (path == exported) continue;
+      for (const char* part : {"/gaps", "/phases", "/loops", "/findings"}) {
+        EXPECT_EQ(copy.text(part), original.text(part)) << part;
       }
     }
   }
