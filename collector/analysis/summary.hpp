@@ -37,7 +37,7 @@ struct KernelTimes {
   std::int64_t launches = 0;  // Those whose call is known; the next two are summed over them.
   Ns launch_time = 0;         // Spent in the calls.
   Ns queue_delay = 0;         // From the end of the call to the start of the kernel.
-  std::string site;           // Where it is first launched; empty if unknown.
+  std::string site;           // Where it is mostly launched; empty if unknown.
 };
 
 struct CallTimes {

@@ -119,6 +119,11 @@ void add_launch_benchmarks() {
   add_by_launches("launches/unrecorded",
                   [](long n) { return fmt::format("$SIM workload flood {}", n); });
   add_by_launches("launches/record", record_launches);
+  // A real thread launches half as fast. Memory stays flat as long as the collector keeps up.
+  add_by_launches("launches/record_at_1_us_each", [](long n) {
+    return fmt::format(
+        "$SIM KERNSCOPE_SIM_LAUNCH_NS=700 kernscope -qf -o paced.kscope workload flood {}", n);
+  });
   add_by_launches("launches/report", [](long n) { return "kernscope report " + recording_of(n); });
   add_by_launches("launches/export_then_import_kineto", [](long n) {
     return fmt::format("kernscope export {} -o - | kernscope import /dev/stdin -f -o in.kscope",

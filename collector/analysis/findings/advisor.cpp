@@ -66,8 +66,11 @@ std::vector<Finding> Advisor::priced_findings(Ns recorded_end) const {
   for (std::size_t one = 0; one < findings.size(); ++one) {
     for (std::size_t other = 0; other < findings.size(); ++other) {
       const bool share_steps = (trials_[sources[one]].shares_steps_with >> sources[other] & 1) != 0;
-      const bool exceed_run =
-          findings[one].saving + findings[other].saving > evidence_.working_time();
+      const bool close_gaps = trials_[sources[one]].detector->only_closes_gaps() &&
+                              trials_[sources[other]].detector->only_closes_gaps();
+      const Ns available =
+          close_gaps ? evidence_.summary.totals.gpu_idle : evidence_.working_time();
+      const bool exceed_run = findings[one].saving + findings[other].saving > available;
       if (one != other && (share_steps || exceed_run))
         findings[one].overlaps.push_back(findings[other].id);
     }

@@ -36,6 +36,9 @@ class Detector {
   virtual bool applies(const Step& step) = 0;
   virtual void edit(Step& step) = 0;
 
+  /// Whether the edit gains only by closing gaps, and not by shortening or overlapping GPU work.
+  virtual bool only_closes_gaps() const { return true; }
+
   /// Asked only if the saving is not trivial.
   virtual std::optional<Finding> conclude(Ns saving) const = 0;
 };

@@ -51,6 +51,8 @@ class PageFaults final : public Detector {
     }
   }
 
+  bool only_closes_gaps() const override { return false; }
+
   std::optional<Finding> conclude(Ns /*saving*/) const override {
     return Finding{
         .id = "page-faults",

@@ -57,6 +57,8 @@ class PageableCopy final : public Detector {
     }
   }
 
+  bool only_closes_gaps() const override { return false; }
+
   std::optional<Finding> conclude(Ns /*saving*/) const override {
     return Finding{
         .id = "pageable-copy",

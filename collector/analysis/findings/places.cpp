@@ -62,7 +62,7 @@ std::string Places::where() const {
   if (const std::string name = heaviest(by_operator);
       !name.empty() && by_operator[name] * 2 >= total_) {
     parts.push_back(name);
-  } else if (launches_ == count_) {
+  } else if (launches_ == count_ && by_operation_.at(heaviest(by_operation_)) * 2 > total_) {
     parts.push_back(evidence_.names.operation(evidence_.catalog.strings[heaviest(by_operation_)]));
   } else if (const Loop* main = loop(); main != nullptr && !main->kernels.empty()) {
     parts.push_back("the loop of " + evidence_.names.operation(main->kernels.front()));

@@ -43,6 +43,8 @@ class SerializedThreads final : public Detector {
     }
   }
 
+  bool only_closes_gaps() const override { return false; }
+
   std::optional<Finding> conclude(Ns saving) const override {
     if (threads_.size() < 2) return std::nullopt;
     return Finding{.id = "serialized-threads",

@@ -38,6 +38,8 @@ class TransferBound final : public Detector {
     step.stop_waiting();
   }
 
+  bool only_closes_gaps() const override { return false; }
+
   std::optional<Finding> conclude(Ns /*saving*/) const override {
     const Ns kernels = evidence_.summary.totals.kernel_time;
     if (places_.total() <= kernels) return std::nullopt;

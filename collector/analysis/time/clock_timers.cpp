@@ -35,13 +35,17 @@ void ClockTimers::add(const model::Event& read) {
   const ThreadId thread = survey_.thread_of_track[read.track];
   Chain& chain = chain_for(thread, place.group);
   const std::size_t order = first_seen_.try_emplace(place.spot, first_seen_.size()).first->second;
-  // From one place to itself is a progress bar, and back to an earlier one is the way round a loop.
-  if (chain.span && first_seen_[chain.last.spot] < order) {
+  const SpanResult span = chain.span ? spans_.measure(*chain.span, read.start) : SpanResult{};
+  if (chain.held && span.times.launches + span.waits == 0 && !place.has_line) {
+    // Without line tables, the reads of an inlined sleep or timed wait look like the user's own.
+    chain.held_pause += span.times.host;
+  } else if (chain.span && first_seen_[chain.last.spot] < order) {
     const Ns startup =
         graph_.one_time_work(thread).within(chain.last_time, read.start)[Cause::startup];
-    take(chain, {{chain.last.site, place.site}, {spans_.measure(*chain.span, read.start), startup}},
-         read.start);
+    take(chain, {{chain.last.site, place.site}, {span, startup}}, read.start);
   } else {
+    // From one place to itself is a progress bar, and back to an earlier one is the way round a
+    // loop.
     release(chain);
   }
   chain.last = place;
@@ -56,6 +60,7 @@ void ClockTimers::take(Chain& chain, Reading reading, Ns time) {
   if (chain.held && span.times.launches == 0 && span.waits > 0 &&
       chain.held->lap.span.work_end <= time + clock_tolerance) {
     SpanTimes& times = chain.held->lap.span.times;
+    times.host += chain.held_pause;
     const Ns alone = times.host - times.inherited_wait + span.times.synchronized;
     times.host += span.times.host;
     // What follows the work's end is the wait's own return, which the first replay lacks.
@@ -74,6 +79,7 @@ void ClockTimers::take(Chain& chain, Reading reading, Ns time) {
 void ClockTimers::release(Chain& chain) {
   if (chain.held) sums_.add(chain.held->key, chain.held->lap);
   chain.held.reset();
+  chain.held_pause = 0;
 }
 
 void ClockTimers::finish() {

@@ -28,6 +28,7 @@ class ClockTimers {
     Spans::Handle span;
     std::optional<Reading>
         held;  // It stopped before its work did, and the next read may mend that.
+    Ns held_pause = 0;
   };
 
   Chain& chain_for(ThreadId thread, std::int32_t group);

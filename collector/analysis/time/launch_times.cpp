@@ -12,7 +12,11 @@ void LaunchTimes::add(const Step& step) {
     // The nodes of a graph share one call.
     sum.call_time += step.call.duration() / std::ssize(step.work);
     accumulate(sum.queue_delay, std::max<Ns>(0, kernel.start - step.call.end));
-    if (sum.site == 0) sum.site = catalog_.label(step.call).site;
+    // A majority vote, so that the line is the loop's and not the warm-up's.
+    if (const model::SiteId site = catalog_.label(step.call).site; site != 0) {
+      if (sum.site_lead == 0) sum.site = site;
+      sum.site_lead += site == sum.site ? 1 : -1;
+    }
   }
 }
 

@@ -19,6 +19,7 @@ class LaunchTimes {
     std::int64_t launches = 0;
     Ns call_time = 0, queue_delay = 0;
     model::SiteId site = 0;
+    std::int64_t site_lead = 0;
   };
 
   const model::Catalog& catalog_;

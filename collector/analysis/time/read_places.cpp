@@ -37,7 +37,8 @@ class Placer {
           is_lone(read) ? Function{read.clock, 0, 0} : function_of(read.clock, read.site);
       places[read.label] = {read.site,
                             spots.try_emplace(spot_of(read.site), spots.size()).first->second,
-                            groups.try_emplace(group, groups.size()).first->second};
+                            groups.try_emplace(group, groups.size()).first->second,
+                            catalog_.sites[read.site].line > 0};
     }
     return places;
   }

@@ -12,6 +12,7 @@ struct ReadPlace {
   std::int32_t spot =
       model::unknown;  // The same for reads at one place; unknown if it pairs with none.
   std::int32_t group = model::unknown;  // The same for reads of one clock in one function.
+  bool has_line = false;
 };
 
 /// By label. A function with a single read, such as `now()` or `Timer::stop()`, only wraps the

@@ -120,6 +120,12 @@ TEST(Findings, ASlowLoaderComesFirstAndIsNamed) {
   EXPECT_EQ(summary.findings[0].where, "load");
 }
 
+TEST(Findings, TwoThatCloseTheSameGapsSaySo) {
+  const Summary summary = summary_of(
+      [](Machine& m) { repeat(20, [&] { m.host(2 * ms), m.launch(4 * ms), m.read(); }); });
+  EXPECT_THAT(finding(summary, "host-bound").overlaps, ElementsAre("sync-in-loop"));
+}
+
 TEST(Findings, AllocatingInALoopIsPricedButAGrowingPoolIsNoFault) {
   const auto run = [](bool frees) {
     return summary_of([&](Machine& m) {

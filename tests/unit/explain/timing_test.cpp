@@ -159,6 +159,17 @@ TEST(Timers, ThreeReadsRoundLaunchesAndAWaitAreOneSoundTimer) {
   EXPECT_THAT(four(summary.timers.at(0).times), ElementsAre(1004, 1000, 0, 1004));
 }
 
+TEST(Timers, WithoutLineTablesAnInlinedSleepRaisesNoAlarm) {
+  const Summary summary = summary_of([](Machine& m) {
+    const auto read_at = [&](const char* offset) { m.file = offset, m.clock(0); };
+    read_at("app+0x10"), m.launch(8 * ms);
+    repeat(2, [&] { read_at("app+0x20"), m.host(ms), read_at("app+0x30"); });
+    m.sync(), read_at("app+0x40");
+  });
+  ASSERT_EQ(summary.timers.size(), 1);
+  EXPECT_THAT(four(summary.timers[0].times), ElementsAre(8004, 8000, 0, 8004));
+}
+
 TEST(Timers, NestByFunction) {
   const Summary summary = summary_of([](Machine& m) {
     m.clock(1), m.clock(21, "inner"), m.launch(ms), m.clock(22, "inner"), m.sync(), m.clock(2);
