@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "analysis/range_names.hpp"
 #include "analysis/summary.hpp"
 
 namespace kernscope::analysis {
@@ -24,7 +25,7 @@ std::unique_ptr<Analysis> device_use(const model::Catalog& catalog);
 std::unique_ptr<Analysis> kernel_times(const model::Catalog& catalog);
 std::unique_ptr<Analysis> transfers(const model::Catalog& catalog);
 std::unique_ptr<Analysis> call_times(const model::Catalog& catalog);
-std::unique_ptr<Analysis> range_times(const model::Catalog& catalog);
+std::unique_ptr<Analysis> range_times(const model::Catalog& catalog, const RangeNames& names);
 std::unique_ptr<Analysis> loops(const model::Catalog& catalog);
 std::unique_ptr<Analysis> completeness(const model::Catalog& catalog);
 

@@ -1,5 +1,3 @@
-// A number that ends a range's name may count iterations (`step#11`) or be part of the name
-// (`layer2`). It counts if it follows a `#`, or if it takes more values than names plausibly do.
 #include <tuple>
 
 #include "analysis/analysis.hpp"
@@ -9,14 +7,12 @@
 namespace kernscope::analysis {
 namespace {
 
-constexpr std::size_t max_numbers_in_names = 200;
-
 bool has(const model::Label& label, std::int32_t flag) {
   return (label.flags & flag) != 0;
 }
 
-auto key_of(const model::Label& label) {
-  const std::tuple key(label.name, label.domain, has(label, model::flag::numbered),
+auto key_of(const RangeNames& names, const model::Label& label) {
+  const std::tuple key(names.family(label), label.domain, has(label, model::flag::numbered),
                        has(label, model::flag::unfinished));
   return label.kind == model::Kind::range ? std::optional(key) : std::nullopt;
 }
@@ -40,11 +36,12 @@ void merge_namesakes(std::vector<RangeTimes>& rows) {
 
 class RangeAnalysis final : public Analysis {
  public:
-  explicit RangeAnalysis(const model::Catalog& catalog)
-      : catalog_(catalog), groups_(catalog, key_of) {
+  RangeAnalysis(const model::Catalog& catalog, const RangeNames& names)
+      : catalog_(catalog),
+        names_(names),
+        groups_(catalog, [&](const model::Label& label) { return key_of(names, label); }) {
     for (auto& [label, sum] : groups_.all()) {
-      sum.keeps_numbers =
-          has(*label, model::flag::numbered) && !catalog.strings[label->name].ends_with('#');
+      sum.keeps_numbers = has(*label, model::flag::numbered) && !names.counts(*label);
     }
   }
 
@@ -71,8 +68,7 @@ class RangeAnalysis final : public Analysis {
         summary.ranges.push_back({name, domain, unfinished, timing});
       }
       if (!sum.keeps_numbers && sum.all.count > 0) {
-        summary.ranges.push_back(
-            {shared_range_name(catalog_, *label), domain, unfinished, sum.all});
+        summary.ranges.push_back({names_.shared_name(*label), domain, unfinished, sum.all});
       }
     }
     merge_namesakes(summary.ranges);
@@ -87,21 +83,14 @@ class RangeAnalysis final : public Analysis {
   };
 
   const model::Catalog& catalog_;
+  const RangeNames& names_;
   LabelGroups<Sum> groups_;
 };
 
 }  // namespace
 
-std::string shared_range_name(const model::Catalog& catalog, const model::Label& label) {
-  const std::string& stem = catalog.strings[label.name];
-  if (!has(label, model::flag::numbered)) return stem;
-  const std::size_t last_letter = stem.find_last_not_of("# ");
-  if (!stem.ends_with('#') || last_letter == std::string::npos) return stem + '*';
-  return stem.substr(0, last_letter + 1);
-}
-
-std::unique_ptr<Analysis> range_times(const model::Catalog& catalog) {
-  return std::make_unique<RangeAnalysis>(catalog);
+std::unique_ptr<Analysis> range_times(const model::Catalog& catalog, const RangeNames& names) {
+  return std::make_unique<RangeAnalysis>(catalog, names);
 }
 
 }  // namespace kernscope::analysis

@@ -12,13 +12,13 @@ namespace kernscope::analysis {
 Summary summarize(const model::Recording& recording, const Progress& progress) {
   const model::Catalog& catalog = recording.catalog();
   constexpr double first_share = 0.3;  // Of the time for both readings.
-  Survey survey;
+  Survey survey{RangeNames(catalog)};
   const std::array analyses{surveyor(recording, survey),
                             device_use(catalog),
                             kernel_times(catalog),
                             transfers(catalog),
                             call_times(catalog),
-                            range_times(catalog),
+                            range_times(catalog, survey.range_names),
                             loops(catalog),
                             completeness(catalog)};
 

@@ -28,6 +28,7 @@ struct HostThread {
 };
 
 struct Survey {
+  RangeNames range_names;
   std::vector<HostThread> threads;
   std::vector<ThreadId> thread_of_track;
   OneTimeWork one_time_work;

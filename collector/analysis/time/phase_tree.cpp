@@ -1,7 +1,5 @@
 #include "analysis/time/phase_tree.hpp"
 
-#include "analysis/range_names.hpp"
-
 namespace kernscope::analysis {
 namespace {
 
@@ -34,7 +32,7 @@ PhaseTree::PhaseTree(const model::Catalog& catalog, const Survey& survey, const 
 std::uint32_t PhaseTree::name_of(const model::Event& range) {
   std::uint32_t& known = name_of_label_[range.label];
   if (known < named_by_number) return known;
-  std::string name = shared_range_name(catalog_, catalog_.label(range));
+  std::string name = survey_.range_names.shared_name(catalog_.label(range));
   if ((catalog_.label(range).flags & model::flag::numbered) != 0 && name.ends_with('*') &&
       !counted_names_.contains(name)) {
     known = named_by_number;

@@ -54,6 +54,19 @@ TEST(Phases, ChargeWorkToWhoLaunchedItAndNotToWhoWaited) {
   EXPECT_THAT(finding_ids(summary), IsEmpty());
 }
 
+TEST(Phases, NumbersWithinANameCountOnlyIfThereAreMany) {
+  const Summary summary = summary_of([](Machine& m) {
+    for (int call = 0; call < 300; ++call) {
+      const std::string number = std::to_string(call);
+      m.range("conv2d, seq = " + number + ", id = " + number, [&] { m.host(4); });
+      m.range("layer " + std::to_string(call % 2) + " done", [&] { m.host(2 - call % 2); });
+    }
+  });
+  EXPECT_THAT(paths(summary),
+              ElementsAre("conv2d, seq = *, id = *", "layer 0 done", "layer 1 done"));
+  EXPECT_EQ(summary.ranges.at(0).timing.count, 300);
+}
+
 TEST(Phases, FollowEventsBetweenStreams) {
   const Summary summary = summary_of([](Machine& m) {
     m.launch(5 * ms, "producer", 1), m.record(9);
