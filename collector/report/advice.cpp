@@ -74,11 +74,12 @@ Lines brief_body(const Findings& entry) {
   if (const auto others = std::ssize(entry) - std::ssize(told); others > 0) {
     advice = fmt::format("Likewise {}. {}", count_of(others, "other timer"), advice);
   }
+  advice.insert(0, " ");
   evidence = clipped_at_end(evidence, body_width * static_cast<int>(max_body_lines));
-  Lines lines = wrapped_sentences(evidence + " " + advice, body_width);
+  Lines lines = wrapped_sentences(evidence + advice, body_width);
   while (lines.size() > max_body_lines && width_of(evidence) > min_evidence_width) {
     evidence = shortened(evidence);
-    lines = wrapped_sentences(evidence + " " + advice, body_width);
+    lines = wrapped_sentences(evidence + advice, body_width);
   }
   lines.resize(std::min(lines.size(), max_body_lines));
   return lines;
@@ -127,7 +128,7 @@ std::string Advice::price(const Entry& entry) const {
       numbers.push_back(other + 1);
     }
   }
-  const std::string saving = duration_text(finding.saving);
+  std::string saving = duration_text(finding.saving);
   if (numbers.empty()) return saving;
   const std::string text = fmt::format("(overlaps {}) {}", fmt::join(numbers, ","), saving);
   return width_of(text) <= max_price_width ? text : "(overlaps) " + saving;

@@ -17,9 +17,9 @@ using analysis::RunPart;
 using analysis::Summary;
 using model::Ns;
 
-constexpr std::string_view meanings[] = {"your own code",   "leaving a wait",   "allocating",
-                                         "other calls",     "issuing work",     "on the device",
-                                         "one-time set-up", "recording itself", "launch not seen"};
+constexpr std::string_view meanings[] = {"your own code",   "leaving a wait", "allocating",
+                                         "other calls",     "issuing work",   "on the device",
+                                         "one-time set-up", "the recorder",   "launch not seen"};
 static_assert(std::size(meanings) == std::size(analysis::cause_names));
 
 constexpr std::size_t max_sites_named = 3;

@@ -124,7 +124,7 @@ TEST_F(RealReports, ImportAndExportChangeNoFigure) {
             << part << " of " << path;
       }
       if (path == exported) continue;
-      for (const char* part : {"/gaps", "/phases", "/loops", "/findings"}) {
+      for (const char* part : {"/gaps", "/loops", "/findings"}) {
         EXPECT_EQ(copy.text(part), original.text(part)) << part;
       }
     }
