@@ -185,9 +185,15 @@ void Graph::set_arrival(Thread& thread, Ns start) {
   const ThreadId owner = survey_.threads[step_.thread].owner;
   const Ns own_last = recorded_.at(thread.free).ns;
   const Register partner = owner != model::unknown ? threads_[owner].free : thread.workers_free;
-  const Ns partner_last = recorded_.at(partner).ns;
   Register from = own_last != long_ago ? thread.free : latest_thread_;
-  if (own_last < partner_last && partner_last <= start && own_last <= start) from = partner;
+  step_.pause = own_last != long_ago ? start - own_last : 0;
+  if (const ThreadId pacer = survey_.threads[step_.thread].pacer;
+      pacer != model::unknown && step_.pause > long_host_stretch &&
+      own_last < recorded_.at(threads_[pacer].free).ns) {
+    from = threads_[pacer].free;
+  }
+  const Ns partner_last = recorded_.at(partner).ns;
+  if (own_last < partner_last && partner_last <= start) from = partner;
   step_.arrival_from = recorded_.at(from).ns;
   step_.arrival = {from, start - step_.arrival_from};
   step_.thread_free = thread.free;

@@ -66,10 +66,14 @@ class BasicReplay {
 
   /// Gives the call's start, and the time at which it issues its work.
   CallTimes begin(const Step& step) const {
-    // A thread that this replay has not run is where the recording had it.
-    const Time from = holds(step.arrival.from) ? at(step.arrival.from) : Time{step.arrival_from};
-    Time start = from.plus(step.arrival.lag, PathPart::host);
-    if (step.arrival.from != step.thread_free) start = later(start, at(step.thread_free));
+    Time start{step.arrival_from + step.arrival.lag};
+    if (holds(step.arrival.from)) {
+      start = at(step.arrival.from).plus(step.arrival.lag, PathPart::host);
+      if (step.arrival.from != step.thread_free) start = later(start, at(step.thread_free));
+    } else if (holds(step.thread_free)) {
+      // This replay leaves out the thread that handed over.
+      start = at(step.thread_free).plus(step.pause, PathPart::host);
+    }
     return {start, start.plus(step.own, PathPart::calls)};
   }
 

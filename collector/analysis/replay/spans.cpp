@@ -86,6 +86,7 @@ SpanResult Spans::measure(const Span& span, Ns time) const {
   times.calls = 1;
   times.launches = now.launches - span.before.launches;
   times.unrecorded = span.is_replayed ? now.unrecorded - span.before.unrecorded : times.launches;
+  if (survey_.threads[span.thread].launches_are_missing) times.unrecorded += times.launches + 1;
   times.gpu = now.gpu - span.before.gpu;
   times.host = time - span.start;
   times.inherited_wait = std::clamp<Ns>(span.last_end - span.last_replayed_end, 0, times.host);

@@ -15,6 +15,9 @@ namespace kernscope::analysis {
 /// By this much the GPU's clock may put work after the end of the wait for it.
 inline constexpr Ns clock_tolerance = 20'000;
 
+/// A shorter stretch of the program's own code is part of the cost of launching.
+inline constexpr Ns long_host_stretch = 1'000'000;
+
 using Register = std::uint32_t;
 
 /// Nothing follows `nowhere`, and `origin` holds the start of the run.
@@ -66,6 +69,7 @@ struct Step {
 
   // The call starts `arrival.lag` after its thread's last, or after another thread handed over.
   Edge arrival;
+  Ns pause = 0;         // Since its own thread's last call.
   Ns arrival_from = 0;  // When that was in the recording.
   Register thread_free = nowhere, workers_free = nowhere, thread_work = nowhere;
 

@@ -21,6 +21,8 @@ class Surveyor final : public Analysis {
     std::map<std::pair<model::ProcessId, std::int64_t>, ThreadId> ids;
     for (const model::Block& block : recording.blocks()) {
       const model::Track& track = catalog_.tracks[block.track];
+      if (track.lane == model::Lane::stream && block.base_correlation != 0)
+        processes_[track.process].operations += block.count;
       if (!is_program_lane(track.lane)) continue;
       const auto [entry, added] =
           ids.try_emplace({track.process, track.thread}, survey.threads.size());
@@ -39,14 +41,42 @@ class Surveyor final : public Analysis {
     if (label.kind == model::Kind::overhead) {
       return survey_.one_time_work.add_overhead(track, catalog_.strings[label.name], event);
     }
+    const CallClass call_class = classes_[event.label];
+    if (spool::starts_gpu_work(call_class))
+      ++states_[survey_.thread_of_track[event.track]].launches;
+    processes_[track.process].has_graphs |= call_class == CallClass::graph_launch;
     note_overlaps(survey_.thread_of_track[event.track], event);
-    if (classes_[event.label] == CallClass::elapsed_time && label.result == 0 && event.extra != 0 &&
+    if (call_class == CallClass::elapsed_time && label.result == 0 && event.extra != 0 &&
         timed_pairs_ < max_timed_events) {
       timed_pairs_ += survey_.timed_events[{track.process, event.value}].insert(event.extra).second;
     }
   }
 
   void finish(Summary& /*summary*/) override {
+    find_workers();
+    weigh_launches();
+  }
+
+ private:
+  void weigh_launches() {
+    for (ThreadId id = 0; id < std::ssize(states_); ++id) {
+      ProcessState& process = processes_[survey_.threads[id].process];
+      process.launches += states_[id].launches;
+      if (process.busiest == model::unknown ||
+          states_[id].launches > states_[process.busiest].launches)
+        process.busiest = id;
+    }
+    for (ThreadId id = 0; id < std::ssize(states_); ++id) {
+      HostThread& thread = survey_.threads[id];
+      const ProcessState& process = processes_[thread.process];
+      if (states_[id].launches * 4 < states_[process.busiest].launches)
+        thread.pacer = process.busiest;
+      thread.launches_are_missing =
+          !process.has_graphs && process.launches * 2 < process.operations;
+    }
+  }
+
+  void find_workers() {
     for (std::size_t id = 0; id < states_.size(); ++id) {
       HostThread& thread = survey_.threads[id];
       thread.overlaps_others =
@@ -75,15 +105,18 @@ class Surveyor final : public Analysis {
     }
   }
 
- private:
   static constexpr Ns none = INT64_MIN;
 
   struct ThreadState {
     Ns call_end = none;
+    std::int64_t launches = 0;
     unsigned owner_bit = 0, overlapped_owners = 0;
     bool overlapped_late_thread = false;  // One that has no bit.
   };
   struct ProcessState {
+    std::int64_t launches = 0, operations = 0;
+    bool has_graphs = false;
+    ThreadId busiest = model::unknown;
     std::vector<ThreadId> owners;
     std::vector<ThreadId> in_call;  // May still list some that have left theirs.
   };

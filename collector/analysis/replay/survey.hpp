@@ -23,8 +23,15 @@ struct HostThread {
 
   /// A worker calls CUDA only while its owner does not, as autograd's backward thread does.
   ThreadId owner = model::unknown;
-  bool overlaps_others = false;   // One of its calls runs alongside another thread's,
-  bool overlaps_fellows = false;  // or alongside that of another worker of its owner.
+
+  /// For a thread that launches little, such as a prefetcher or a watchdog: the one that launches
+  /// most. Its long pauses are taken for waiting on that one, or no change would end the run
+  /// sooner.
+  ThreadId pacer = model::unknown;
+
+  bool launches_are_missing = false;  // Most of its process's GPU work has no call.
+  bool overlaps_others = false;       // One of its calls runs alongside another thread's,
+  bool overlaps_fellows = false;      // or alongside that of another worker of its owner.
 };
 
 struct Survey {

@@ -10,9 +10,6 @@
 
 namespace kernscope::analysis {
 
-/// A shorter stretch of the program's own code is part of the cost of launching.
-inline constexpr Ns long_host_stretch = 1'000'000;
-
 /// The gaps in which the GPU waited for long stretches of the program's own code.
 struct HostWaits {
   std::int64_t count = 0;

@@ -90,6 +90,17 @@ TEST(Findings, AWaitCostsTheIdleTimeAndNotTheTimeBlocked) {
   EXPECT_THAT(summary.findings[0].evidence, HasSubstr("Each of 100 iterations has 1 cudaMemcpy"));
 }
 
+TEST(Findings, AWatchdogThreadHidesNoSaving) {
+  const Summary summary = summary_of([](Machine& m) {
+    repeat(100, [&] { m.launch(1000 * us), m.read(), m.host(194 * us); });
+    const Ns end = m.now - ms;
+    for (m.thread = 102, m.now = ms + us; m.now < end; m.host(2 * ms)) {
+      m.call("cudaEventCreate", m.now + us, false);
+    }
+  });
+  EXPECT_EQ(finding(summary, "sync-in-loop").saving, 99 * (194 + 4) * us);
+}
+
 TEST(Findings, TinyKernelsAreLaunchBound) {
   const Summary summary = summary_of([](Machine& m) {
     repeat(1000, [&] { m.launch(us, "a"), m.launch(us, "b"), m.launch(us, "c"); });

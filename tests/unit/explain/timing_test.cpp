@@ -101,6 +101,13 @@ TEST(Phases, AreUnknownWhereLaunchesHaveNoRecord) {
   EXPECT_FALSE(summary.phases.at(0).times.is_known());
 }
 
+TEST(Phases, AreUnknownWhereTheGpuWorkHasNoLaunches) {
+  const Summary summary = summary_of([](Machine& m) {
+    m.range("solve", [&] { m.scene.kernel("work", m.now, m.now + us, 5), m.host(ms); });
+  });
+  EXPECT_FALSE(summary.phases.at(0).times.is_known());
+}
+
 TEST(Operators, AreSummedByNameWithoutCountingRecursionTwice) {
   const Summary summary = summary_of([](Machine& m) {
     const auto op = [&](const char* name, const std::function<void()>& body) {
