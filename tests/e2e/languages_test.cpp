@@ -7,10 +7,6 @@ namespace {
 
 class LanguagesTest : public RecordingTest {
  protected:
-  bool has(const std::string& command) const {
-    return run(plain({"sh", "-c", "command -v \"$0\"", command})).exit_code == 0;
-  }
-
   /// For each read in turn, how many launches and waits had returned.
   std::string calls_before_reads() const {
     return sql(R"(SELECT clock, (SELECT count(*) FROM calls WHERE end_ns <= time_ns)

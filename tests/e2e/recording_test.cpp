@@ -42,6 +42,10 @@ Command RecordingTest::plain(const Words& arguments) const {
   return {arguments, environment, folder.path()};
 }
 
+bool RecordingTest::has(const std::string& command) const {
+  return run(plain({"sh", "-c", "command -v \"$0\"", command})).exit_code == 0;
+}
+
 Command RecordingTest::kernscope(const Words& arguments) const {
   return plain(Words{built_file("bin/kernscope")} + arguments);
 }

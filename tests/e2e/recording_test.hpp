@@ -31,6 +31,9 @@ class RecordingTest : public ::testing::Test {
   /// Any command, in the test's folder and environment.
   Command plain(const Words& arguments) const;
 
+  /// Whether the command is on the PATH.
+  bool has(const std::string& command) const;
+
   Command kernscope(const Words& arguments) const;
   Command recording(const Words& arguments) const;
   Command preloaded(const Words& arguments) const;
