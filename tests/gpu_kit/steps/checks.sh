@@ -13,8 +13,8 @@ step_doctor() {
 }
 
 # Each test has a process to itself, so that a crash or a hang costs only that one.
-step_e2e() {
-  local tests=$bundle/tests/e2e_test name passed=0 skipped=0
+each_test_of() {
+  local tests=$bundle/tests/$1 name passed=0 skipped=0
   if [[ -n $KIT_SIMULATED ]]; then unset LD_LIBRARY_PATH; else export KERNSCOPE_TEST_GPU=real; fi
   case_seconds=25
   attempt list "$tests" --gtest_list_tests || return
@@ -30,6 +30,14 @@ step_e2e() {
   done < <(awk '/^[^ ]+\.( |$)/ { suite = $1 } /^  / { print suite $1 }' "$step_dir/list.out")
   note "$passed tests passed and $skipped were skipped"
   ((passed > 0)) || fault "no test passed"
+}
+
+step_e2e() {
+  each_test_of e2e_test
+}
+
+step_scenarios() {
+  each_test_of scenarios_test
 }
 
 # framework PROGRAM MODULE...
