@@ -46,7 +46,6 @@ class Explainer {
   }
 
   void finish() {
-    clock_timers_.finish();
     gaps_.finish(summary_, names_);
     launch_times_.finish(summary_, names_);
     summary_.phases = phases_.as_tree();
@@ -106,7 +105,7 @@ class Explainer {
   PhaseTree operators_{catalog_, survey_, summary_, spans_};
   GapCauses gaps_{recording_, survey_, graph_, phases_, operators_, summary_.parts};
   TimerSums timer_sums_;
-  ClockTimers clock_timers_{catalog_, survey_, graph_, spans_, timer_sums_};
+  ClockTimers clock_timers_{survey_, graph_, spans_, timer_sums_};
   EventTimers event_timers_{catalog_, survey_, graph_, spans_, timer_sums_};
   LaunchTimes launch_times_{catalog_};
   Evidence evidence_{recording_, catalog_, survey_,    summary_,

@@ -85,6 +85,7 @@ struct Timer {
   enum class Verdict { sound, stopped_early, inherited_wait, includes_startup, unknown };
 
   std::string start, stop;  // "train.py:41", or what else is known of the two reads.
+  std::string use;          // Tells apart those of one place: "from train.py:9", or "round relax".
   bool by_events = false;   // CUDA events, and not a host clock.
   SpanTimes times;          // `host` is what the timer measured.
   Ns startup = 0;

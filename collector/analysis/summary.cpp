@@ -14,6 +14,7 @@ Summary summarize(const model::Recording& recording, const Progress& progress) {
   constexpr double first_share = 0.3;  // Of the time for both readings.
   Survey survey{RangeNames(catalog)};
   const std::array analyses{surveyor(recording, survey),
+                            read_planner(catalog, survey.read_plan),
                             device_use(catalog),
                             kernel_times(catalog),
                             transfers(catalog),

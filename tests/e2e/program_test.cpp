@@ -206,8 +206,8 @@ TEST_F(Program, ItsSecretsStayOutOfTheFile) {
 TEST_F(Program, IsRecordedFromAFolderWithASpace) {
   const std::string copy = folder.file("my tools");
   for (const std::string part : {"bin", "lib"}) {
-    fs::create_directories(copy + "/" + part);
-    fs::copy(built_file(part), copy + "/" + part);
+    fs::create_directories(fs::path(copy) / part);
+    fs::copy(built_file(part), fs::path(copy) / part);
   }
   // A bundle's command finds its own libraries there.
   if (exists(built_file("runtime"))) fs::create_symlink(built_file("runtime"), copy + "/runtime");

@@ -52,8 +52,12 @@ std::vector<Finding> Advisor::priced_findings(Ns recorded_end) const {
   std::vector<Finding> findings;
   std::vector<std::size_t> sources;
   for (std::size_t index = 0; index < trials_.size(); ++index) {
-    const Ns saving =
-        std::min(recorded_end - trials_[index].replay.end().ns, evidence_.summary.totals.wall);
+    // An edit must gain nothing from work that ran while capture was off.
+    const Totals& totals = evidence_.summary.totals;
+    const Ns saving = std::min(recorded_end - trials_[index].replay.end().ns,
+                               trials_[index].detector->only_closes_gaps()
+                                   ? std::min(totals.gpu_idle, totals.captured)
+                                   : totals.captured);
     if (is_trivial(saving, evidence_)) continue;
     std::optional<Finding> finding = trials_[index].detector->conclude(saving);
     if (!finding) continue;

@@ -8,7 +8,7 @@ namespace {
 
 class AllocInLoop final : public Detector {
  public:
-  explicit AllocInLoop(const Evidence& evidence) : places_(evidence) {}
+  explicit AllocInLoop(const Evidence& evidence) : catalog_(evidence.catalog), places_(evidence) {}
 
   bool applies(const Step& step) override {
     return step.loop != model::unknown && manages_memory(step.call_class) && step.one_time == 0 &&
@@ -17,6 +17,7 @@ class AllocInLoop final : public Detector {
 
   void edit(Step& step) override {
     places_.add(step, step.call.duration());
+    all_pooled_ &= is_async_call(catalog_, step.call);
     frees_wait_ |= step.blocks;
     step.stop_waiting();
     step.own = 0;
@@ -31,14 +32,14 @@ class AllocInLoop final : public Detector {
         .evidence = fmt::format("{}, which take {} in all.{}", places_.census(),
                                 duration_text(places_.total()),
                                 frees_wait_ ? " A free also waits for the whole device." : ""),
-        .advice =
-            "Allocate the largest size once and reuse it, or use a pool such as "
-            "cudaMallocAsync."};
+        .advice = std::string("Allocate the largest size once and reuse it") +
+                  (all_pooled_ ? "." : ", or use a pool such as cudaMallocAsync.")};
   }
 
  private:
+  const model::Catalog& catalog_;
   Places places_;
-  bool frees_wait_ = false;
+  bool frees_wait_ = false, all_pooled_ = true;
 };
 
 }  // namespace

@@ -85,10 +85,13 @@ class HostBound final : public Detector {
                                  ? "one gap"
                                  : fmt::format("{} of up to {}", count_of(waits.count, "gap"),
                                                duration_text(waits.longest));
-    const std::string text = fmt::format(
-        "The GPU waits {} for the host's own code, in {}{}.", duration_text(waits.total), gaps,
-        inside ? fmt::format(". {} of that is inside {}", duration_text(inside->time), inside->name)
-               : (waits.count == 1 ? " " : ", above all ") + next);
+    const std::string text =
+        inside ? fmt::format(
+                     "The GPU waits {} for the host's own code, {} of it inside {}. That is {}.",
+                     duration_text(waits.total), duration_text(inside->time), inside->name, gaps)
+               : fmt::format("The GPU waits {} for the host's own code, in {}{} {}.",
+                             duration_text(waits.total), gaps,
+                             waits.count == 1 ? "" : ", above all", next);
     return Finding{.id = "host-bound",
                    .title = "Take the host's work off the GPU's path",
                    .where = inside && !next_has_site() ? inside->name : next,

@@ -8,7 +8,7 @@ namespace {
 
 class SyncInLoop final : public Detector {
  public:
-  explicit SyncInLoop(const Evidence& evidence) : places_(evidence) {}
+  explicit SyncInLoop(const Evidence& evidence) : summary_(evidence.summary), places_(evidence) {}
 
   // A wait that leaves other work queued starves nothing. Frees and large copies have findings of
   // their own.
@@ -27,21 +27,34 @@ class SyncInLoop final : public Detector {
 
   std::optional<Finding> conclude(Ns /*saving*/) const override {
     if (places_.count() < min_repeats) return std::nullopt;
-    const bool varies = places_.loop() != nullptr && places_.loop()->grids_vary;
-    return Finding{
-        .id = "sync-in-loop",
-        .title = "Drop the waits in the loop",
-        .where = places_.where(),
-        .evidence = fmt::format("{}. The GPU runs dry at each.", places_.census()),
-        .advice =
-            std::string(reads_back_
-                            ? "Keep the values on the GPU, and read them every few "
-                              "iterations or into pinned memory without waiting."
-                            : "Wait once, after the loop: a stream keeps its work in order.") +
-            (varies && reads_back_ ? " If they size the next grid, use grid-stride kernels." : "")};
+    return Finding{.id = "sync-in-loop",
+                   .title = "Drop the waits in the loop",
+                   .where = places_.where(),
+                   .evidence = fmt::format("{}. The GPU runs dry at each.", places_.census()),
+                   .advice = advice()};
   }
 
  private:
+  std::string advice() const {
+    const Loop* loop = places_.loop();
+    const bool is_timed = std::ranges::any_of(summary_.timers, [&](const Timer& timer) {
+      return timer.loop != model::unknown && &summary_.loops[timer.loop] == loop &&
+             timer.times.calls >= min_repeats;
+    });
+    if (!reads_back_) {
+      return is_timed ? "If the waits are there for a timer, time with CUDA events and read those "
+                        "after the loop."
+                      : "Wait once, after the loop: a stream keeps its work in order.";
+    }
+    return std::string(
+               "Keep the values on the GPU, and read them every few iterations or into pinned "
+               "memory without waiting.") +
+           (loop != nullptr && loop->grids_vary
+                ? " If they size the next grid, use grid-stride kernels."
+                : "");
+  }
+
+  const Summary& summary_;
   Places places_;
   bool reads_back_ = false;
 };

@@ -40,7 +40,7 @@ class TransferBound final : public Detector {
 
   bool only_closes_gaps() const override { return false; }
 
-  std::optional<Finding> conclude(Ns /*saving*/) const override {
+  std::optional<Finding> conclude(Ns saving) const override {
     const Ns kernels = evidence_.summary.totals.kernel_time;
     if (places_.total() <= kernels) return std::nullopt;
     return Finding{
@@ -48,11 +48,13 @@ class TransferBound final : public Detector {
         .title = "Copy less, or overlap the copies",
         .where = places_.where(),
         .evidence =
-            fmt::format("Moving {} between host and GPU takes {}, against {} for all kernels.",
+            fmt::format("Moving {} between host and GPU takes {}, against {} for all kernels, "
+                        "which is the most that overlapping just those two can save.",
                         size_text(bytes_), duration_text(places_.total()), duration_text(kernels)),
         .advice =
             "Keep data on the GPU between uses. Otherwise copy it in pieces, from pinned memory "
-            "on a second stream, while other work goes on."};
+            "on a second stream, while other work goes on.",
+        .saving = std::min(saving, places_.total())};
   }
 
  private:

@@ -60,9 +60,7 @@ Finding with_startup(const Timer& timer) {
           .advice = "Run the same work once, and wait for it, before starting the timer."};
 }
 
-}  // namespace
-
-std::string place_of(const Timer& timer) {
+std::string span_of(const Timer& timer) {
   const std::size_t colon = timer.start.rfind(':');
   const bool has_lines = colon != std::string::npos && !timer.start.ends_with(')');
   if (has_lines && timer.stop.starts_with(timer.start.substr(0, colon + 1))) {
@@ -74,6 +72,12 @@ std::string place_of(const Timer& timer) {
   return timer.kernel.empty()
              ? fmt::format("{} in {}", what, timer.start.empty() ? "unknown code" : timer.start)
              : fmt::format("{} round {}", what, timer.kernel);
+}
+
+}  // namespace
+
+std::string place_of(const Timer& timer) {
+  return timer.use.empty() ? span_of(timer) : span_of(timer) + " " + timer.use;
 }
 
 std::vector<Finding> wrong_timers(const Summary& summary) {

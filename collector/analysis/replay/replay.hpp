@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "analysis/replay/step.hpp"
@@ -47,7 +48,10 @@ class BasicReplay {
     set(origin, {start});
   }
 
-  Time at(Register index) const { return holds(index) ? slots_[index].time : Time{}; }
+  Time at(Register index) const {
+    const Time* time = find(index);
+    return time != nullptr ? *time : Time{};
+  }
   Ns latest_work_end() const { return work_end_.ns; }
   const Time& end() const { return work_end_.ns > host_end_.ns ? work_end_ : host_end_; }
 
@@ -110,25 +114,37 @@ class BasicReplay {
 
   static const Time& later(const Time& a, const Time& b) { return b.ns > a.ns ? b : a; }
 
-  bool holds(Register index) const {
-    return index < slots_.size() && slots_[index].epoch == epoch_;
+  // A span touches few of the registers, and a program may have thousands of spans open.
+  static constexpr std::size_t page_size = 64;
+  using Page = std::array<Slot, page_size>;
+
+  const Time* find(Register index) const {
+    const std::size_t page = index / page_size;
+    if (page >= pages_.size() || !pages_[page]) return nullptr;
+    const Slot& slot = (*pages_[page])[index % page_size];
+    return slot.epoch == epoch_ ? &slot.time : nullptr;
   }
 
+  bool holds(Register index) const { return find(index) != nullptr; }
+
   Time follow(const Edge& edge) const {
-    return holds(edge.from) ? slots_[edge.from].time.plus(edge.lag, PathPart::latency) : Time{};
+    const Time* time = edge.from != nowhere ? find(edge.from) : nullptr;
+    return time != nullptr ? time->plus(edge.lag, PathPart::latency) : Time{};
   }
 
   void set(Register index, const Time& time) {
     if (index == nowhere) return;
-    if (index >= slots_.size()) slots_.resize(index + 1);
-    slots_[index] = {time, epoch_};
+    if (index / page_size >= pages_.size()) pages_.resize(index / page_size + 1);
+    std::unique_ptr<Page>& page = pages_[index / page_size];
+    if (!page) page = std::make_unique<Page>();
+    (*page)[index % page_size] = {time, epoch_};
   }
 
   void extend(Register index, const Time& time) {
-    if (time.ns > at(index).ns) set(index, time);
+    if (index != nowhere && time.ns > at(index).ns) set(index, time);
   }
 
-  std::vector<Slot> slots_;
+  std::vector<std::unique_ptr<Page>> pages_;
   std::uint64_t epoch_ = 1;
   Time host_end_, work_end_;
 };

@@ -6,6 +6,7 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/replay/one_time_work.hpp"
+#include "analysis/time/read_plan.hpp"
 
 namespace kernscope::analysis {
 
@@ -39,6 +40,7 @@ struct Survey {
   std::vector<HostThread> threads;
   std::vector<ThreadId> thread_of_track;
   OneTimeWork one_time_work;
+  ReadPlan read_plan;
 
   /// For each event that starts an elapsed time that the program asks for, those that end one.
   std::map<std::pair<model::ProcessId, std::int64_t>, std::set<std::int64_t>> timed_events;

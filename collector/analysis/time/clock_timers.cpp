@@ -3,89 +3,91 @@
 namespace kernscope::analysis {
 namespace {
 
-constexpr std::size_t max_chains = 24;  // For each thread. Each costs a replay of every call.
+constexpr std::size_t max_running = 24;  // For each thread. Each costs a replay of every call.
+
+// Launches, a read, nothing but a wait, a read: both were timed on purpose, and make one timer.
+void join(SpanResult& launches, Ns pause, const SpanTimes& wait, Ns end) {
+  SpanTimes& times = launches.times;
+  const Ns alone = times.host + pause - times.inherited_wait + wait.synchronized;
+  times.host += pause + wait.host;
+  // What follows the work's end is the wait's own return, which the first replay lacks.
+  const Ns after_work = std::clamp<Ns>(end - launches.work_end, 0, wait.host);
+  times.synchronized = std::min(times.host, std::max(times.synchronized + after_work, alone));
+  times.inherited_wait = times.host - times.synchronized;
+}
 
 }  // namespace
 
-ClockTimers::ClockTimers(const model::Catalog& catalog, const Survey& survey, const Graph& graph,
-                         Spans& spans, TimerSums& sums)
-    : survey_(survey),
-      graph_(graph),
-      spans_(spans),
-      sums_(sums),
-      places_(read_places(catalog)),
-      chains_(survey.threads.size()) {}
-
-ClockTimers::Chain& ClockTimers::chain_for(ThreadId thread, std::int32_t group) {
-  std::vector<Chain>& chains = chains_[thread];
-  for (Chain& chain : chains) {
-    if (chain.group == group) return chain;
+void ClockTimers::drop_if(std::vector<Running>& all, auto is_over) {
+  for (Running& running : all) {
+    if (!is_over(running)) continue;
+    commit(running.held);
+    running.span.reset();
   }
-  if (chains.size() < max_chains) return chains.emplace_back(Chain{group});
-  Chain& oldest =
-      *std::min_element(chains.begin(), chains.end(),
-                        [](const Chain& a, const Chain& b) { return a.last_time < b.last_time; });
-  release(oldest);
-  return oldest = Chain{group};
+  std::erase_if(all, [](const Running& running) { return !running.span; });
 }
 
 void ClockTimers::add(const model::Event& read) {
-  const ReadPlace& place = places_[read.label];
+  const ReadPlan& plan = survey_.read_plan;
+  const ReadPlace& place = plan.places[read.label];
   if (place.spot == model::unknown) return;
   const ThreadId thread = survey_.thread_of_track[read.track];
-  Chain& chain = chain_for(thread, place.group);
-  const std::size_t order = first_seen_.try_emplace(place.spot, first_seen_.size()).first->second;
-  const SpanResult span = chain.span ? spans_.measure(*chain.span, read.start) : SpanResult{};
-  if (chain.held && span.times.launches + span.waits == 0 && !place.has_line) {
-    // Without line tables, the reads of an inlined sleep or timed wait look like the user's own.
-    chain.held_pause += span.times.host;
-  } else if (chain.span && first_seen_[chain.last.spot] < order) {
-    const Ns startup =
-        graph_.one_time_work(thread).within(chain.last_time, read.start)[Cause::startup];
-    take(chain, {{chain.last.site, place.site}, {span, startup}}, read.start);
-  } else {
-    // From one place to itself is a progress bar, and back to an earlier one is the way round a
-    // loop.
-    release(chain);
+  std::vector<Running>& all = running_[thread];
+  const ReadPlan::Spot& spot = plan.spots[place.spot];
+
+  const auto start = std::find_if(all.rbegin(), all.rend(), [&](const Running& running) {
+    return spot.start == ReadPlan::last_read ? running.place.group == place.group
+                                             : running.place.spot == spot.start;
+  });
+  std::optional<Held> held;
+  std::int32_t spent = model::unknown;
+  if (start != all.rend()) {
+    held = stop(*start, read, thread);
+    if (plan.spots[start->place.spot].stops == 1) spent = start->place.spot;
   }
-  chain.last = place;
-  chain.last_time = read.start;
-  chain.span.reset();
-  chain.span = spans_.open(thread, read.start);
+  const bool is_final = read.start == plan.final_read[read.track];
+  const bool is_full = all.size() == max_running;
+  drop_if(all, [&](const Running& running) {
+    return is_final || running.place.spot == spent || running.place.spot == place.spot ||
+           (is_full && &running == all.data());
+  });
+  if (spot.stops == 0 || is_final) return commit(held);
+  all.push_back({place, read.start, spans_.open(thread, read.start), held});
 }
 
-void ClockTimers::take(Chain& chain, Reading reading, Ns time) {
-  const SpanResult& span = reading.lap.span;
-  // Launches, a read, nothing but a wait, a read: both were timed on purpose, and make one timer.
-  if (chain.held && span.times.launches == 0 && span.waits > 0 &&
-      chain.held->lap.span.work_end <= time + clock_tolerance) {
-    SpanTimes& times = chain.held->lap.span.times;
-    times.host += chain.held_pause;
-    const Ns alone = times.host - times.inherited_wait + span.times.synchronized;
-    times.host += span.times.host;
-    // What follows the work's end is the wait's own return, which the first replay lacks.
-    const Ns after_work = std::clamp<Ns>(time - chain.held->lap.span.work_end, 0, span.times.host);
-    times.synchronized = std::min(times.host, std::max(times.synchronized + after_work, alone));
-    times.inherited_wait = times.host - times.synchronized;
-    chain.held->key.stop = reading.key.stop;
-    return release(chain);
+std::optional<ClockTimers::Held> ClockTimers::stop(Running& running, const model::Event& read,
+                                                   ThreadId thread) {
+  const ReadPlace& place = survey_.read_plan.places[read.label];
+  const SpanResult span = spans_.measure(*running.span, read.start);
+  const bool is_empty = span.times.launches + span.waits == 0;
+  std::optional<Held> held = std::exchange(running.held, std::nullopt);
+  // Without line tables, the reads of an inlined sleep or timed wait look like the user's own.
+  if (held && is_empty && !place.has_line) {
+    held->pause += span.times.host;
+    return held;
   }
-  release(chain);
-  if (span.times.launches == 0 && span.waits == 0) return;
-  chain.held = reading;
-  if (span.times.launches == 0 || span.waits > 0) release(chain);
+  const bool is_lap = survey_.read_plan.spots[place.spot].start == ReadPlan::last_read;
+  const bool mends = held && !is_lap && !is_empty && span.times.launches == 0 &&
+                     held->lap.span.work_end <= read.start + clock_tolerance;
+  if (mends) {
+    join(held->lap.span, held->pause, span.times, read.start);
+    held->key.stop = place.site;
+  }
+  commit(held);
+  if (mends || is_empty) return std::nullopt;
+
+  const model::SiteId first =
+      is_lap ? lap_starts_.try_emplace(place.site, running.place.site).first->second
+             : running.place.site;
+  const Ns startup = graph_.one_time_work(thread).within(running.since, read.start)[Cause::startup];
+  held = Held{{first, place.site}, {span, startup}};
+  if (span.waits > 0) commit(held);
+  return held;
 }
 
-void ClockTimers::release(Chain& chain) {
-  if (chain.held) sums_.add(chain.held->key, chain.held->lap);
-  chain.held.reset();
-  chain.held_pause = 0;
-}
-
-void ClockTimers::finish() {
-  for (std::vector<Chain>& chains : chains_) {
-    for (Chain& chain : chains) release(chain);
-  }
+void ClockTimers::commit(std::optional<Held>& held) {
+  if (held) sums_.add(held->key, held->lap);
+  held.reset();
 }
 
 }  // namespace kernscope::analysis

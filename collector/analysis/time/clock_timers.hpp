@@ -1,47 +1,46 @@
 #pragma once
 
 #include "analysis/replay/graph.hpp"
-#include "analysis/time/read_places.hpp"
 #include "analysis/time/timer_sums.hpp"
 
 namespace kernscope::analysis {
 
-/// Pairs the program's clock reads into stopwatches.
+/// Measures the stopwatches that the plan has made of the program's clock reads.
 class ClockTimers {
  public:
-  ClockTimers(const model::Catalog& catalog, const Survey& survey, const Graph& graph, Spans& spans,
-              TimerSums& sums);
+  ClockTimers(const Survey& survey, const Graph& graph, Spans& spans, TimerSums& sums)
+      : survey_(survey),
+        graph_(graph),
+        spans_(spans),
+        sums_(sums),
+        running_(survey.threads.size()) {}
 
   void add(const model::Event& read);
-  void finish();
 
  private:
-  struct Reading {
+  /// A reading that stopped before its work did. What follows it may mend that.
+  struct Held {
     TimerSums::Key key;
     Lap lap;
+    Ns pause = 0;
   };
-  /// The reads of one group on one thread.
-  struct Chain {
-    std::int32_t group = 0;
-    ReadPlace last;
-    Ns last_time = 0;
+  struct Running {
+    ReadPlace place;
+    Ns since = 0;
     Spans::Handle span;
-    std::optional<Reading>
-        held;  // It stopped before its work did, and the next read may mend that.
-    Ns held_pause = 0;
+    std::optional<Held> held;
   };
 
-  Chain& chain_for(ThreadId thread, std::int32_t group);
-  void take(Chain& chain, Reading reading, Ns time);
-  void release(Chain& chain);
+  std::optional<Held> stop(Running& running, const model::Event& read, ThreadId thread);
+  void commit(std::optional<Held>& held);
+  void drop_if(std::vector<Running>& all, auto is_over);
 
   const Survey& survey_;
   const Graph& graph_;
   Spans& spans_;
   TimerSums& sums_;
-  std::vector<ReadPlace> places_;
-  std::map<std::int32_t, std::size_t> first_seen_;  // By spot: how many were seen before it.
-  std::vector<std::vector<Chain>> chains_;          // By thread.
+  std::vector<std::vector<Running>> running_;          // By thread, oldest first.
+  std::map<model::SiteId, model::SiteId> lap_starts_;  // Where the first lap of each began.
 };
 
 }  // namespace kernscope::analysis

@@ -5,6 +5,8 @@ namespace {
 
 constexpr std::size_t max_started = 16;  // For each thread. Each costs a replay of every call.
 
+constexpr std::ptrdiff_t max_spent = 2;
+
 }  // namespace
 
 EventTimers::EventTimers(const model::Catalog& catalog, const Survey& survey, const Graph& graph,
@@ -24,6 +26,8 @@ void EventTimers::add(const Step& step) {
       if (thread == model::unknown) continue;
       for (Started& started : started_[thread]) {
         started.first_work_end = std::min(started.first_work_end, work.operation->event.end);
+        if (started.first_kernel == 0 && work.is_kernel)
+          started.first_kernel = catalog_.label(work.operation->event).name;
       }
     }
   }
@@ -43,14 +47,16 @@ void EventTimers::note_record(const Step& step, model::ProcessId process) {
     if (!started.ends->contains(event)) continue;
     ++started.ends_seen;
     const Lap lap = lap_of(started, step, reached);
-    const bool is_nameless = started.site == 0 && lap.span.kernel.amount > 0;
-    const TimerSums::Key key{started.site, site, true,
-                             is_nameless ? catalog_.labels[lap.span.kernel.label].name : 0};
+    const TimerSums::Key key{started.site, site, true, started.first_kernel};
     unread_.erase({process, started.event, event});
     if (lap.span.times.launches > 0) unread_[{process, started.event, event}] = {key, lap};
   }
+  // A start that has met all its ends is seldom used again, so only the latest few are kept.
+  auto spent = std::ranges::count_if(
+      open, [](const Started& started) { return started.ends_seen >= started.ends->size(); });
   std::erase_if(open, [&](const Started& started) {
-    return started.event == event || started.ends_seen >= started.ends->size();
+    return started.event == event ||
+           (started.ends_seen >= started.ends->size() && spent-- > max_spent);
   });
   const auto timed = survey_.timed_events.find({process, event});
   if (timed == survey_.timed_events.end()) return;
@@ -60,13 +66,14 @@ void EventTimers::note_record(const Step& step, model::ProcessId process) {
 }
 
 // Events time their stream, and inherit nothing. Work that runs beside it on another stream is left
-// out on purpose, so they are wrong only if they time none of the work between them.
+// out on purpose, so they are wrong only if they time next to none of the work between them.
 Lap EventTimers::lap_of(const Started& started, const Step& stop, Ns reached) const {
   Lap lap{spans_.measure(*started.span, stop.call.end)};
   SpanTimes& times = lap.span.times;
   times.host = std::max<Ns>(0, reached - started.reached);
   times.inherited_wait = 0;
-  if (started.first_work_end <= reached) times.synchronized = times.host;
+  if (started.first_work_end <= reached && times.host >= times.gpu / 20)
+    times.synchronized = times.host;
   times.synchronized = std::max(times.synchronized, times.host);
   lap.startup =
       graph_.one_time_work(stop.thread).within(started.reached, stop.call.end)[Cause::startup];

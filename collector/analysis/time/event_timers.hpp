@@ -22,6 +22,7 @@ class EventTimers {
     Ns reached;  // When the GPU came to the event.
     Ns first_work_end;
     Spans::Handle span;
+    model::StringId first_kernel = 0;
   };
   using Pair = std::tuple<model::ProcessId, std::int64_t, std::int64_t>;
 

@@ -42,7 +42,10 @@ class GapCauses {
     Cause cause;
     model::LabelId call;
     PhaseTree::Node phase, framework_op;
-    auto operator<=>(const Blame&) const = default;
+    bool operator<(const Blame& other) const {
+      return std::tie(cause, call, phase, framework_op) <
+             std::tie(other.cause, other.call, other.phase, other.framework_op);
+    }
   };
   struct Stretch {
     Ns start, end;

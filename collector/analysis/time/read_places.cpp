@@ -1,5 +1,7 @@
 #include "analysis/time/read_places.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <map>
 #include <set>
 #include <tuple>
@@ -7,14 +9,36 @@
 namespace kernscope::analysis {
 namespace {
 
-using Function = std::tuple<model::StringId, model::StringId, model::StringId>;  // With its clock.
-using Spot = std::tuple<model::StringId, std::int32_t, model::StringId, std::int64_t>;
+ReadRole role_by_name(std::string_view function) {
+  const std::size_t split = function.find_last_of(":.") + 1;
+  const std::string_view last = function.substr(split);
+  if (last.starts_with('~')) return ReadRole::stops;
+  if (split > 2 && function.substr(0, split - 2).ends_with(last))
+    return ReadRole::starts;  // A constructor.
+  std::string word;
+  for (const unsigned char letter : last)
+    word += letter != '_' ? std::string(1, static_cast<char>(std::tolower(letter))) : "";
+  for (const std::string_view filler : {"timer", "timing", "clock", "time"}) {
+    if (const std::size_t found = word.find(filler); found != word.npos)
+      word.erase(found, filler.size());
+  }
+  static const std::set<std::string> starting{"enter",   "aenter", "init",  "start",
+                                              "restart", "reset",  "begin", "tic"};
+  static const std::set<std::string> stopping{"exit", "aexit", "del", "stop", "end", "toc"};
+  if (starting.contains(word)) return ReadRole::starts;
+  return stopping.contains(word) || word.starts_with("elapsed") ? ReadRole::stops
+                                                                : ReadRole::either;
+}
 
 struct Read {
   model::LabelId label;
   model::StringId clock;
   model::SiteId site;
+  ReadRole role = ReadRole::either;
 };
+
+using Group = std::tuple<model::StringId, model::StringId, model::StringId, std::int32_t, bool>;
+using Spot = std::tuple<model::StringId, std::int32_t, model::StringId, std::int64_t, ReadRole>;
 
 class Placer {
  public:
@@ -26,53 +50,56 @@ class Placer {
   }
 
   std::vector<ReadPlace> place() {
+    if (reads_.empty()) return {};
     while (lift_wrappers()) {
     }
     std::vector<ReadPlace> places(catalog_.labels.size());
-    std::map<Function, std::int32_t> groups;
-    std::map<Spot, std::int32_t> spots;
+    std::map<Group, std::int32_t> groups;
+    std::map<std::pair<Group, Spot>, std::int32_t> spots;
     for (const Read& read : reads_) {
-      // Lone reads pair up across functions, as those of `start()` and `stop()` do.
-      const Function group =
-          is_lone(read) ? Function{read.clock, 0, 0} : function_of(read.clock, read.site);
+      // Lone reads pair up across functions, as those of two callbacks do.
+      const Group group = is_lone(read) ? Group{read.clock, 0, 0, 0, false} : group_of(read);
       places[read.label] = {read.site,
-                            spots.try_emplace(spot_of(read.site), spots.size()).first->second,
-                            groups.try_emplace(group, groups.size()).first->second,
+                            spots.try_emplace({group, spot_of(read)}, spots.size()).first->second,
+                            groups.try_emplace(group, groups.size()).first->second, read.role,
                             catalog_.sites[read.site].line > 0};
     }
     return places;
   }
 
  private:
-  // Without line tables the file holds an offset, which differs from read to read.
-  Function function_of(model::StringId clock, model::SiteId id) const {
-    const model::Site& site = catalog_.sites[id];
-    return {clock, site.line > 0 ? site.file : 0, site.function};
+  // Without line tables the file holds an offset, which differs from read to read. Each use of
+  // timeit is a function of its own, and a timer object never pairs with a plain read.
+  Group group_of(const Read& read) const {
+    const model::Site& site = catalog_.sites[read.site];
+    return {read.clock, site.line > 0 ? site.file : 0, site.function,
+            catalog_.strings[site.function] == "timeit" ? site.line : 0,
+            read.role != ReadRole::either};
   }
 
-  Spot spot_of(model::SiteId id) const {
-    const model::Site& site = catalog_.sites[id];
-    return {site.file, site.line, site.function, site.ordinal};
+  Spot spot_of(const Read& read) const {
+    const model::Site& site = catalog_.sites[read.site];
+    return {site.file, site.line, site.function, site.ordinal, read.role};
   }
 
-  bool is_lone(const Read& read) const {
-    return spots_.at(function_of(read.clock, read.site)).size() == 1;
-  }
+  bool is_lone(const Read& read) const { return spots_.at(group_of(read)).size() == 1; }
 
   bool lift_wrappers() {
     spots_.clear();
-    for (const Read& read : reads_)
-      spots_[function_of(read.clock, read.site)].insert(spot_of(read.site));
+    for (const Read& read : reads_) spots_[group_of(read)].insert(spot_of(read));
     bool changed = false;
     std::vector<Read> kept;
     for (Read read : reads_) {
-      const model::SiteId caller = catalog_.sites[read.site].caller;
-      if (is_lone(read) && caller != 0) {
-        // A caller that times by reading the clock itself only gets a time stamp from this one.
-        const auto direct = spots_.find(function_of(read.clock, caller));
+      const model::Site& site = catalog_.sites[read.site];
+      if (is_lone(read) && site.caller != 0) {
         changed = true;
-        if (direct != spots_.end() && direct->second.size() > 1) continue;
-        read.site = caller;
+        read.site = site.caller;
+        if (read.role == ReadRole::either)
+          read.role = role_by_name(catalog_.strings[site.function]);
+        // A caller that times by reading the clock itself only gets a time stamp from this one.
+        const auto direct = spots_.find(group_of(read));
+        if (read.role == ReadRole::either && direct != spots_.end() && direct->second.size() > 1)
+          continue;
       }
       kept.push_back(read);
     }
@@ -82,7 +109,7 @@ class Placer {
 
   const model::Catalog& catalog_;
   std::vector<Read> reads_;
-  std::map<Function, std::set<Spot>> spots_;
+  std::map<Group, std::set<Spot>> spots_;
 };
 
 }  // namespace

@@ -6,12 +6,16 @@
 
 namespace kernscope::analysis {
 
+/// What the name of the function round a read says of it: `Timer::stop` and `__exit__` stop.
+enum class ReadRole { either, starts, stops };
+
 /// Where a clock read counts as made, and which other reads it may pair with.
 struct ReadPlace {
   model::SiteId site = 0;
   std::int32_t spot =
       model::unknown;  // The same for reads at one place; unknown if it pairs with none.
   std::int32_t group = model::unknown;  // The same for reads of one clock in one function.
+  ReadRole role = ReadRole::either;
   bool has_line = false;
 };
 

@@ -50,6 +50,16 @@ std::vector<Timer> TimerSums::judge(const model::Catalog& catalog, const Names& 
               .synchronized_device = number(span.synchronized_device)});
     timer.verdict = verdict_on(timer);
   }
+  std::map<std::pair<std::string, std::string>, int> users;
+  for (const Timer& timer : timers) ++users[{timer.start, timer.stop}];
+  for (std::size_t index = 0; index < timers.size(); ++index) {
+    Timer& timer = timers[index];
+    const model::Site& site = catalog.sites[sums_[index].key.start];
+    if (site.line == 0 || users[{timer.start, timer.stop}] == 1) continue;
+    timer.use = site.caller != 0       ? "from " + names.site(site.caller)
+                : timer.kernel.empty() ? ""
+                                       : "round " + timer.kernel;
+  }
   return timers;
 }
 

@@ -19,8 +19,12 @@ class TimerSums {
   struct Key {
     model::SiteId start = 0, stop = 0;
     bool by_events = false;
-    model::StringId kernel = 0;  // Tells apart stopwatches that have no sites.
-    auto operator<=>(const Key&) const = default;
+    model::StringId kernel = 0;  // The first between two events: a helper's events time many.
+
+    bool operator<(const Key& other) const {
+      return std::tie(start, stop, by_events, kernel) <
+             std::tie(other.start, other.stop, other.by_events, other.kernel);
+    }
   };
 
   void add(const Key& key, const Lap& lap);

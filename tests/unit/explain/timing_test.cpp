@@ -1,5 +1,6 @@
 // Phases and stopwatches, exactly. Each read of the clock takes 1 ns.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "machine.hpp"
@@ -57,13 +58,11 @@ TEST(Phases, ChargeWorkToWhoLaunchedItAndNotToWhoWaited) {
 TEST(Phases, NumbersWithinANameCountOnlyIfThereAreMany) {
   const Summary summary = summary_of([](Machine& m) {
     for (int call = 0; call < 300; ++call) {
-      const std::string number = std::to_string(call);
-      m.range("conv2d, seq = " + number + ", id = " + number, [&] { m.host(4); });
+      m.range(fmt::format("conv2d, n = {0}, id = {0}", call), [&] { m.host(4); });
       m.range("layer " + std::to_string(call % 2) + " done", [&] { m.host(2 - call % 2); });
     }
   });
-  EXPECT_THAT(paths(summary),
-              ElementsAre("conv2d, seq = *, id = *", "layer 0 done", "layer 1 done"));
+  EXPECT_THAT(paths(summary), ElementsAre("conv2d, n = *, id = *", "layer 0 done", "layer 1 done"));
   EXPECT_EQ(summary.ranges.at(0).timing.count, 300);
 }
 
@@ -197,6 +196,66 @@ TEST(Timers, NestByFunction) {
   EXPECT_THAT(verdicts(summary),
               ::testing::UnorderedElementsAre(is("app.cu:1-2", Verdict::sound),
                                               is("app.cu:21-22", Verdict::stopped_early)));
+}
+
+TEST(Timers, ATotalPairsWithItsOwnEndAcrossInnerReads) {
+  const Summary summary = summary_of([](Machine& m) {
+    m.clock(1);
+    for (int step = 0; step < 20; ++step) {
+      m.clock(3), m.host(ms), m.clock(4), m.launch(3 * ms);
+      if (step % 5 == 0) m.clock(6);
+    }
+    m.sync(), m.clock(9);
+  });
+  EXPECT_THAT(verdicts(summary), ElementsAre(is("app.cu:1-9", Verdict::sound)));
+}
+
+TEST(Timers, EveryLapCounts) {
+  for (const bool reads_again : {false, true}) {
+    const Summary summary = summary_of([&](Machine& m) {
+      m.clock(1);
+      repeat(30, [&] {
+        m.launch(5 * ms), m.clock(4);
+        if (reads_again) m.clock(5);
+      });
+    });
+    ASSERT_THAT(verdicts(summary), ElementsAre(is("app.cu:1-4", Verdict::stopped_early)));
+    EXPECT_EQ(summary.timers[0].times.synchronized / us, 30 * 5004);
+  }
+}
+
+TEST(Timers, ObjectsPairTheirEntryWithTheirExit) {
+  const Summary summary = summary_of([](Machine& m) {
+    const auto with = [&](int line, const std::function<void()>& body) {
+      m.clock(90, "Timer.__enter__", m.site(line)), body(),
+          m.clock(91, "Timer.__exit__", m.site(line));
+    };
+    with(1, [&] {
+      with(2, [&] { m.launch(ms); });
+      m.launch(ms);
+      with(5, [&] { m.host(ms); });
+      m.sync();
+    });
+  });
+  EXPECT_THAT(verdicts(summary),
+              ElementsAre(is("app.cu:2", Verdict::stopped_early), is("app.cu:1", Verdict::sound)));
+}
+
+TEST(Timers, AHelperIsNamedWithEachOfItsCallers) {
+  const Summary summary = summary_of([](Machine& m) {
+    for (const int line : {20, 21}) {
+      m.clock(5, "timed", m.site(line)), m.launch(ms), m.sync(), m.clock(7, "timed", m.site(line));
+    }
+  });
+  EXPECT_THAT(verdicts(summary), ElementsAre(is("app.cu:5-7 from app.cu:20", Verdict::sound),
+                                             is("app.cu:5-7 from app.cu:21", Verdict::sound)));
+}
+
+TEST(Timers, AStopEventMayBeRecordedAgain) {
+  const Summary summary = summary_of([](Machine& m) {
+    m.record(1), repeat(10, [&] { m.launch(ms), m.record(2); }), m.sync(), m.elapsed(1, 2);
+  });
+  EXPECT_EQ(summary.timers.at(0).times.host / us, 10004);
 }
 
 TEST(Timers, AWrappedReadCountsAsItsCallers) {

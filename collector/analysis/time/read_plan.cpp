@@ -1,0 +1,133 @@
+#include "analysis/time/read_plan.hpp"
+
+#include <map>
+#include <set>
+
+namespace kernscope::analysis {
+namespace {
+
+// A function with more places than this between a timer's ends is not searched further.
+constexpr std::size_t max_distance = 256;
+
+struct Seen {
+  std::int32_t spot = 0;
+  ReadRole role = ReadRole::either;
+  std::int64_t count = 0;
+  std::set<std::int32_t> predecessors;
+  bool is_paired = false;
+};
+
+// A capture window, a `continue` or a kill may cost one end a few reads.
+bool run_equally_often(const Seen& a, const Seen& b) {
+  const auto [fewer, more] = std::minmax(a.count, b.count);
+  return more - fewer <= std::max<std::int64_t>(more / 10, fewer >= 4 ? 1 : 0);
+}
+
+class ReadPlanner final : public Analysis {
+ public:
+  ReadPlanner(const model::Catalog& catalog, ReadPlan& plan) : plan_(plan) {
+    plan.places = read_places(catalog);
+    plan.final_read.resize(catalog.tracks.size());
+    for (const ReadPlace& place : plan.places) {
+      seen_.resize(std::max<std::size_t>(seen_.size(), place.spot + 1));
+      groups_.resize(std::max<std::size_t>(groups_.size(), place.group + 1));
+    }
+    plan.spots.resize(seen_.size());
+  }
+
+  bool wants(model::Kind kind) const override { return kind == model::Kind::clock_read; }
+
+  void add(const model::Event& read) override {
+    const ReadPlace& place = plan_.places[read.label];
+    if (place.spot == model::unknown) return;
+    plan_.final_read[read.track] = read.start;
+    Seen& seen = seen_[place.spot];
+    if (seen.count++ == 0) {
+      seen.spot = place.spot;
+      seen.role = place.role;
+      groups_[place.group].push_back(&seen);
+    }
+    const auto [last, is_first] = last_spot_.try_emplace({read.track, place.group}, place.spot);
+    if (!is_first) seen.predecessors.insert(std::exchange(last->second, place.spot));
+  }
+
+  void finish(Summary& /*summary*/) override {
+    for (const std::vector<Seen*>& group : groups_) {
+      pair_by_role(group);
+      pair_by_count(group);
+      pair_the_rest(group);
+    }
+  }
+
+ private:
+  void pair(Seen& start, Seen& stop) {
+    plan_.spots[stop.spot].start = start.spot;
+    ++plan_.spots[start.spot].stops;
+  }
+
+  // Timer objects nest like brackets. A further stop reads the one that was stopped last.
+  void pair_by_role(const std::vector<Seen*>& group) {
+    std::vector<Seen*> open;
+    Seen* closed = nullptr;
+    for (Seen* seen : group) {
+      if (seen->role == ReadRole::starts) open.push_back(seen);
+      if (seen->role != ReadRole::stops) continue;
+      if (!open.empty()) {
+        closed = open.back();
+        open.pop_back();
+      }
+      if (closed != nullptr) pair(*closed, *seen);
+    }
+  }
+
+  // Places that run more often lie in a loop within the timer; one that runs less often ends it.
+  void pair_by_count(const std::vector<Seen*>& group) {
+    for (std::size_t stop = 0; stop < group.size(); ++stop) {
+      if (group[stop]->role != ReadRole::either) continue;
+      for (std::size_t start = stop; start-- > 0 && stop - start < max_distance;) {
+        if (group[start]->role == ReadRole::either &&
+            run_equally_often(*group[start], *group[stop])) {
+          pair(*group[start], *group[stop]);
+          group[start]->is_paired = group[stop]->is_paired = true;
+          break;
+        }
+        // A read that is made only now and then, such as a progress line, ends nothing.
+        if (group[start]->count < group[stop]->count && group[start]->is_paired) break;
+      }
+    }
+  }
+
+  // A start that nothing stops as often is read now and then, or begins a series of laps.
+  void pair_the_rest(const std::vector<Seen*>& group) {
+    for (std::size_t index = 1; index < group.size(); ++index) {
+      Seen& stop = *group[index];
+      if (stop.role != ReadRole::either || plan_.spots[stop.spot].start != model::unknown) continue;
+      for (std::size_t earlier = index; earlier-- > 0 && index - earlier < max_distance;) {
+        Seen& start = *group[earlier];
+        if (start.is_paired || start.role != ReadRole::either ||
+            !stop.predecessors.contains(start.spot))
+          continue;
+        if (start.count > stop.count) {
+          pair(start, stop);
+        } else {
+          plan_.spots[stop.spot].start = ReadPlan::last_read;
+          for (const std::int32_t spot : stop.predecessors) ++plan_.spots[spot].stops;
+        }
+        break;
+      }
+    }
+  }
+
+  ReadPlan& plan_;
+  std::vector<Seen> seen_;                  // By spot.
+  std::vector<std::vector<Seen*>> groups_;  // Each in the order of first reads.
+  std::map<std::pair<model::TrackId, std::int32_t>, std::int32_t> last_spot_;
+};
+
+}  // namespace
+
+std::unique_ptr<Analysis> read_planner(const model::Catalog& catalog, ReadPlan& plan) {
+  return std::make_unique<ReadPlanner>(catalog, plan);
+}
+
+}  // namespace kernscope::analysis
