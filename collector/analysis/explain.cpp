@@ -104,7 +104,7 @@ class Explainer {
   PhaseTree phases_{catalog_, survey_, summary_, spans_};
   PhaseTree operators_{catalog_, survey_, summary_, spans_};
   GapCauses gaps_{recording_, survey_, graph_, phases_, operators_, summary_.parts};
-  TimerSums timer_sums_;
+  TimerSums timer_sums_{catalog_};
   ClockTimers clock_timers_{survey_, graph_, spans_, timer_sums_};
   EventTimers event_timers_{catalog_, survey_, graph_, spans_, timer_sums_};
   LaunchTimes launch_times_{catalog_};

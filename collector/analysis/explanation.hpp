@@ -85,7 +85,6 @@ struct Timer {
   enum class Verdict { sound, stopped_early, inherited_wait, includes_startup, unknown };
 
   std::string start, stop;  // "train.py:41", or what else is known of the two reads.
-  std::string use;          // Tells apart those of one place: "from train.py:9", or "round relax".
   bool by_events = false;   // CUDA events, and not a host clock.
   SpanTimes times;          // `host` is what the timer measured.
   Ns startup = 0;
@@ -96,6 +95,8 @@ struct Timer {
   // What explains a wrong verdict.
   std::string waited_at;  // The call that sat out most of the inherited wait, and its line.
   std::int32_t work_device = model::unknown, synchronized_device = model::unknown;  // Numbers.
+
+  std::string use;  // Tells apart those of one place: "from train.py:9", or "round relax".
 };
 
 /// "train.py:41-43", or "the timer round relax" where there are no source lines.

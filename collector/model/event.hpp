@@ -86,7 +86,7 @@ struct Site {
   std::int32_t line = 0;  // 0 if unknown.
   StringId function = 0;
   SiteId caller = 0;  // Of a clock read, if known: timers are often wrapped in small functions.
-  std::int32_t ordinal = 0;  // Tells apart two reads that are placed on one line, as timeit's are.
+  std::int32_t ordinal = 0;  // Tells apart reads on one line, such as a macro's or timeit's.
 
   bool operator==(const Site&) const = default;
 };

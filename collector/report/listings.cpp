@@ -72,6 +72,7 @@ void describe(Fields& fields, const Phase& phase) {
 void describe(Fields& fields, const Timer& timer) {
   fields.text("start", unless_empty(timer.start));
   fields.text("stop", unless_empty(timer.stop));
+  fields.text("use", unless_empty(timer.use));
   describe_span(fields, timer.times, "measured_ns");
   fields.number("startup_ns", timer.startup);
   fields.truth("valid", known_if(timer.verdict != Timer::Verdict::unknown,

@@ -110,10 +110,6 @@ TEST_F(TimerScenarios, WrongPhaseThroughAClass) {
 }
 
 TEST_F(TimerScenarios, WrongPhaseThroughAMacro) {
-  scenario("by-macro");
-  if (number("SELECT max(ordinal) FROM _sites") == 0) {
-    GTEST_SKIP() << "the recorder gives two native reads on one line the same site";
-  }
   expect_wrong_phase_at({binary, "by-macro"},
                         {"macro-model", "macro-model", "macro-loss", "macro-loss"});
 }

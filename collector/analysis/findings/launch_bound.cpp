@@ -35,16 +35,19 @@ class LaunchBound final : public Detector {
     thread.in_sequence = continues || (launches && is_short && !step.blocks);
     const bool is_kept = thread.waits % waits_between_checks == waits_between_checks - 1;
     if (continues && step.blocks) ++thread.waits;
+    follows_wait_ = std::exchange(thread.has_just_waited, step.blocks);
     return continues && !is_kept;
   }
 
   void edit(Step& step) override {
-    const Ns cost = std::max<Ns>(0, step.host()) + step.own;
+    // After a wait the host works on the result, and that is no cost of launching.
+    const Ns kept = std::min(step.host(), follows_wait_ ? step.host() : step.one_time_host);
+    const Ns cost = step.host() - kept + step.own;
     host_time_ += cost;
     waits_ += step.blocks ? 1 : 0;
     launches_ += !step.work.empty() && !step.blocks ? 1 : 0;
     if (!step.work.empty()) places_.add(step, cost);
-    step.arrival.lag = std::min(step.arrival.lag, step.one_time_host);
+    step.arrival.lag = kept;
     step.own = 0;
     step.stop_waiting();
     for (Work& work : step.work) {
@@ -82,7 +85,7 @@ class LaunchBound final : public Detector {
 
  private:
   struct Thread {
-    bool in_sequence = false;
+    bool in_sequence = false, has_just_waited = false;
     std::int64_t waits = 0;
   };
 
@@ -112,6 +115,7 @@ class LaunchBound final : public Detector {
   const Evidence& evidence_;
   Places places_;
   std::vector<Thread> threads_;
+  bool follows_wait_ = false;
   Ns host_time_ = 0, gpu_time_ = 0;
   std::int64_t launches_ = 0, waits_ = 0;
 };

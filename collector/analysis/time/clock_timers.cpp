@@ -62,7 +62,7 @@ std::optional<ClockTimers::Held> ClockTimers::stop(Running& running, const model
   const bool is_empty = span.times.launches + span.waits == 0;
   std::optional<Held> held = std::exchange(running.held, std::nullopt);
   // Without line tables, the reads of an inlined sleep or timed wait look like the user's own.
-  if (held && is_empty && !place.has_line) {
+  if (held && is_empty && place.line == 0) {
     held->pause += span.times.host;
     return held;
   }

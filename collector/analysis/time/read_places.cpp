@@ -37,7 +37,7 @@ struct Read {
   ReadRole role = ReadRole::either;
 };
 
-using Group = std::tuple<model::StringId, model::StringId, model::StringId, std::int32_t, bool>;
+using Group = std::tuple<model::StringId, model::StringId, model::StringId, bool>;
 using Spot = std::tuple<model::StringId, std::int32_t, model::StringId, std::int64_t, ReadRole>;
 
 class Placer {
@@ -58,22 +58,24 @@ class Placer {
     std::map<std::pair<Group, Spot>, std::int32_t> spots;
     for (const Read& read : reads_) {
       // Lone reads pair up across functions, as those of two callbacks do.
-      const Group group = is_lone(read) ? Group{read.clock, 0, 0, 0, false} : group_of(read);
+      const Group group = is_lone(read) ? Group{read.clock, 0, 0, false} : group_of(read);
       places[read.label] = {read.site,
                             spots.try_emplace({group, spot_of(read)}, spots.size()).first->second,
-                            groups.try_emplace(group, groups.size()).first->second, read.role,
-                            catalog_.sites[read.site].line > 0};
+                            groups.try_emplace(group, groups.size()).first->second,
+                            read.role,
+                            catalog_.sites[read.site].line,
+                            is_lone(read)};
     }
     return places;
   }
 
  private:
-  // Without line tables the file holds an offset, which differs from read to read. Each use of
-  // timeit is a function of its own, and a timer object never pairs with a plain read.
+  // Without line tables the file holds an offset, which differs from read to read. A timer
+  // object never pairs with a plain read.
   Group group_of(const Read& read) const {
     const model::Site& site = catalog_.sites[read.site];
     return {read.clock, site.line > 0 ? site.file : 0, site.function,
-            catalog_.strings[site.function] == "timeit" ? site.line : 0,
+
             read.role != ReadRole::either};
   }
 

@@ -16,7 +16,8 @@ struct ReadPlace {
       model::unknown;  // The same for reads at one place; unknown if it pairs with none.
   std::int32_t group = model::unknown;  // The same for reads of one clock in one function.
   ReadRole role = ReadRole::either;
-  bool has_line = false;
+  std::int32_t line = 0;  // 0 if unknown.
+  bool is_lone = false;   // Its group is that of the reads with no other in their function.
 };
 
 /// By label. A function with a single read, such as `now()` or `Timer::stop()`, only wraps the

@@ -10,8 +10,9 @@ namespace {
 constexpr std::size_t max_distance = 256;
 
 struct Seen {
-  std::int32_t spot = 0;
+  std::int32_t spot = 0;  // Another's, once it is found to be a copy of that.
   ReadRole role = ReadRole::either;
+  std::int32_t line = 0;  // 0 if it says nothing of their order.
   std::int64_t count = 0;
   std::set<std::int32_t> predecessors;
   bool is_paired = false;
@@ -45,6 +46,7 @@ class ReadPlanner final : public Analysis {
     if (seen.count++ == 0) {
       seen.spot = place.spot;
       seen.role = place.role;
+      seen.line = place.is_lone ? 0 : place.line;
       groups_[place.group].push_back(&seen);
     }
     const auto [last, is_first] = last_spot_.try_emplace({read.track, place.group}, place.spot);
@@ -52,10 +54,16 @@ class ReadPlanner final : public Analysis {
   }
 
   void finish(Summary& /*summary*/) override {
-    for (const std::vector<Seen*>& group : groups_) {
+    for (std::vector<Seen*>& group : groups_) {
       pair_by_role(group);
+      // A first iteration may skip a read, so lines tell the order better than first reads do.
+      std::ranges::stable_sort(group, {}, &Seen::line);
+      settle_shared_lines(group);
       pair_by_count(group);
       pair_the_rest(group);
+    }
+    for (ReadPlace& place : plan_.places) {
+      if (place.spot != model::unknown) place.spot = seen_[place.spot].spot;
     }
   }
 
@@ -80,13 +88,37 @@ class ReadPlanner final : public Analysis {
     }
   }
 
+  // Two reads on one line that follow each other are a macro's timer, or timeit's. Any others are
+  // copies that the compiler has made of one read.
+  void settle_shared_lines(std::vector<Seen*>& group) {
+    std::vector<Seen*> kept;
+    for (Seen* seen : group) {
+      Seen* before = kept.empty() ? nullptr : kept.back();
+      if (seen->role != ReadRole::either) continue;
+      if (before == nullptr || seen->line == 0 || seen->line != before->line) {
+        kept.push_back(seen);
+      } else if (seen->predecessors.contains(before->spot) && run_equally_often(*before, *seen)) {
+        pair(*before, *seen);
+        kept.pop_back();
+      } else {
+        before->count += seen->count;
+        before->predecessors.merge(seen->predecessors);
+        seen->spot = before->spot;
+      }
+    }
+    group = std::move(kept);
+    for (Seen* seen : group) {
+      std::set<std::int32_t> merged;
+      for (const std::int32_t spot : seen->predecessors) merged.insert(seen_[spot].spot);
+      seen->predecessors = std::move(merged);
+    }
+  }
+
   // Places that run more often lie in a loop within the timer; one that runs less often ends it.
   void pair_by_count(const std::vector<Seen*>& group) {
     for (std::size_t stop = 0; stop < group.size(); ++stop) {
-      if (group[stop]->role != ReadRole::either) continue;
       for (std::size_t start = stop; start-- > 0 && stop - start < max_distance;) {
-        if (group[start]->role == ReadRole::either &&
-            run_equally_often(*group[start], *group[stop])) {
+        if (run_equally_often(*group[start], *group[stop])) {
           pair(*group[start], *group[stop]);
           group[start]->is_paired = group[stop]->is_paired = true;
           break;
@@ -101,12 +133,10 @@ class ReadPlanner final : public Analysis {
   void pair_the_rest(const std::vector<Seen*>& group) {
     for (std::size_t index = 1; index < group.size(); ++index) {
       Seen& stop = *group[index];
-      if (stop.role != ReadRole::either || plan_.spots[stop.spot].start != model::unknown) continue;
+      if (plan_.spots[stop.spot].start != model::unknown) continue;
       for (std::size_t earlier = index; earlier-- > 0 && index - earlier < max_distance;) {
         Seen& start = *group[earlier];
-        if (start.is_paired || start.role != ReadRole::either ||
-            !stop.predecessors.contains(start.spot))
-          continue;
+        if (start.is_paired || !stop.predecessors.contains(start.spot)) continue;
         if (start.count > stop.count) {
           pair(start, stop);
         } else {

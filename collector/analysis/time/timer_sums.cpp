@@ -19,7 +19,19 @@ bool is_grave(Ns error, const SpanTimes& times) {
   return error > times.synchronized / 10 && error > tolerated_error * times.calls;
 }
 
-void TimerSums::add(const Key& key, const Lap& lap) {
+TimerSums::TimerSums(const model::Catalog& catalog) {
+  std::map<std::array<std::int64_t, 4>, model::SiteId> first;
+  for (const model::Site& site : catalog.sites) {
+    const model::SiteId caller = site.caller != 0 ? originals_[site.caller] : 0;
+    originals_.push_back(
+        first.try_emplace({site.file, site.line, site.function, caller}, originals_.size())
+            .first->second);
+  }
+}
+
+void TimerSums::add(Key key, const Lap& lap) {
+  key.start = originals_[key.start];
+  key.stop = originals_[key.stop];
   const auto [entry, added] = index_.try_emplace(key, sums_.size());
   if (added) return sums_.push_back({key, lap});
   Lap& total = sums_[entry->second].total;

@@ -27,7 +27,9 @@ class TimerSums {
     }
   };
 
-  void add(const Key& key, const Lap& lap);
+  explicit TimerSums(const model::Catalog& catalog);
+
+  void add(Key key, const Lap& lap);
 
   /// In the order of their first readings.
   std::vector<Timer> judge(const model::Catalog& catalog, const Names& names) const;
@@ -38,6 +40,7 @@ class TimerSums {
     Lap total;
   };
 
+  std::vector<model::SiteId> originals_;  // By site: the first that differs only in ordinals.
   std::map<Key, std::size_t> index_;
   std::vector<Sum> sums_;
 };

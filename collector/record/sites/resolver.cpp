@@ -118,6 +118,7 @@ Places Resolver::resolve_read(const std::vector<Frame>& frames, bool is_wrapped)
   for (const Frame& frame : std::span(frames).subspan(is_wrapped ? 1 : 0)) {
     ModuleFile& module = module_of(frame);
     if (module.is_packaged_library()) break;
+    const std::size_t known = places.size();
     for (const Place& place : module.places_at(frame.number)) {
       if (!module.is_foreign(place) && !is_library_code(place)) {
         places.push_back(place);
@@ -125,8 +126,21 @@ Places Resolver::resolve_read(const std::vector<Frame>& frames, bool is_wrapped)
         return {};
       }
     }
+    if (places.size() > known)
+      places.back().ordinal = ordinal_of(frame, std::span(places).subspan(known));
   }
   return places;
+}
+
+// A timing macro puts both of its reads on one line, and only their addresses differ.
+int Resolver::ordinal_of(const Frame& frame, std::span<const Place> places) {
+  std::string key = frame.file;
+  for (const Place& place : places)
+    key += fmt::format("\n{}:{}:{}", place.file, place.line, place.function);
+  std::vector<std::uint64_t>& addresses = read_addresses_[key];
+  const auto ordinal = std::ranges::find(addresses, frame.number) - addresses.begin();
+  if (ordinal == std::ssize(addresses)) addresses.push_back(frame.number);
+  return static_cast<int>(ordinal);
 }
 
 }  // namespace kernscope::record

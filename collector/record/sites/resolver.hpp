@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "record/sites/place.hpp"
@@ -27,8 +28,11 @@ class Resolver {
   ModuleFile& module_of(const Frame& frame);
   Places resolve_call(const std::vector<Frame>& frames, bool is_launch, const std::string& kernel);
   Places resolve_read(const std::vector<Frame>& frames, bool is_wrapped);
+  int ordinal_of(const Frame& frame, std::span<const Place> places);
 
   std::map<std::pair<std::string, std::string>, std::unique_ptr<ModuleFile>> modules_;
+  std::map<std::string, std::vector<std::uint64_t>>
+      read_addresses_;  // By the places that they share.
 };
 
 }  // namespace kernscope::record

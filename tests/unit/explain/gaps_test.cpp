@@ -110,6 +110,15 @@ TEST(Findings, TinyKernelsAreLaunchBound) {
   EXPECT_THAT(summary.findings[0].evidence, HasSubstr("a > b > c"));
 }
 
+TEST(Findings, FusingDoesNotRemoveTheHostsWorkOnAResult) {
+  const Summary summary = summary_of([](Machine& m) {
+    repeat(30, [&] { m.launch(us, "a"), m.launch(us, "b"), m.read(), m.host(100 * us); });
+  });
+  // At most the three calls of each iteration, which take 14 us.
+  EXPECT_THAT(finding(summary, "launch-bound").saving,
+              ::testing::AllOf(::testing::Gt(30 * 12 * us), ::testing::Le(30 * 14 * us)));
+}
+
 TEST(Findings, AQueueThatIsNeverEmptyGivesNone) {
   for (const Ns kernel : {5 * us, 190 * us}) {
     const Summary summary =

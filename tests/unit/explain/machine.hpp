@@ -77,7 +77,7 @@ class Machine {
 
   model::SiteId site(int line, std::string_view function = "main", model::SiteId caller = 0) {
     model::Builder& builder = scene.builder;
-    return builder.site({builder.string(file), line, builder.string(function), caller});
+    return builder.site({builder.string(file), line, builder.string(function), caller, ordinal});
   }
   void clock(int line, std::string_view function = "main", model::SiteId caller = 0) {
     add("monotonic", {now, now},
@@ -110,6 +110,7 @@ class Machine {
   model::DeviceId device = 0;
   std::int32_t stream = 7;
   model::SiteId next_site = 0;
+  std::int32_t ordinal = 0;
   const char* file = "/src/app.cu";
 
  private:

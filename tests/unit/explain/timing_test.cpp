@@ -210,6 +210,31 @@ TEST(Timers, ATotalPairsWithItsOwnEndAcrossInnerReads) {
   EXPECT_THAT(verdicts(summary), ElementsAre(is("app.cu:1-9", Verdict::sound)));
 }
 
+TEST(Timers, AReadThatTheFirstIterationSkipsKeepsItsPlace) {
+  const Summary summary = summary_of([](Machine& m) {
+    for (int step = 0; step < 20; ++step) {
+      m.clock(1);
+      if (step > 0) m.launch(3 * ms), m.clock(4);
+      m.sync(), m.clock(6);
+    }
+  });
+  EXPECT_THAT(verdicts(summary), ElementsAre(is("app.cu:1-6", Verdict::sound)));
+}
+
+TEST(Timers, TwoReadsOnALineAreAMacroOrTheCompilersCopies) {
+  const Summary macro = summary_of([](Machine& m) {
+    repeat(3, [&] { m.ordinal = 0, m.clock(5), m.launch(ms), m.ordinal = 1, m.clock(5); });
+  });
+  EXPECT_THAT(verdicts(macro), ElementsAre(is("app.cu:5", Verdict::stopped_early)));
+  const Summary unrolled = summary_of([](Machine& m) {
+    for (int step = 0; step < 20; ++step) {
+      m.ordinal = step % 2, m.clock(5), m.launch(ms), m.sync(), m.clock(8), m.launch(ms), m.sync();
+    }
+  });
+  EXPECT_THAT(verdicts(unrolled), ElementsAre(is("app.cu:5-8", Verdict::sound)));
+  EXPECT_EQ(unrolled.timers.at(0).times.calls, 20);
+}
+
 TEST(Timers, EveryLapCounts) {
   for (const bool reads_again : {false, true}) {
     const Summary summary = summary_of([&](Machine& m) {
