@@ -105,9 +105,9 @@ void add_by_launches(const std::string& name, const std::function<std::string(lo
 void add_range_cost(const std::string& name, const std::string& profiler) {
   add(name,
       [=](State& state) {
-        const Outcome outcome =
-            measure(state, fmt::format("{} nvtx many {} {} | grep -m1 -E '^[0-9.]+$'", profiler,
-                                       million, state.range()));
+        const Outcome outcome = measure(
+            state, fmt::format("{} nvtx many {} {} | tr '\\r' '\\n' | grep -oE '[0-9]+[.][0-9]$'",
+                               profiler, million, state.range()));
         state.counters["ns_a_range"] = std::atof(outcome.out.c_str());
       })
       ->Arg(1)
@@ -119,8 +119,8 @@ void add_launch_benchmarks() {
   add_by_launches("launches/unrecorded",
                   [](long n) { return fmt::format("$SIM workload flood {}", n); });
   add_by_launches("launches/record", record_launches);
-  // A real thread launches half as fast. Memory stays flat as long as the collector keeps up.
-  add_by_launches("launches/record_at_1_us_each", [](long n) {
+  // The simulated device sets this pace. Memory stays flat as long as the collector keeps up.
+  add_by_launches("launches/record_at_device_pace", [](long n) {
     return fmt::format(
         "$SIM KERNSCOPE_SIM_LAUNCH_NS=700 kernscope -qf -o paced.kscope workload flood {}", n);
   });

@@ -267,7 +267,7 @@ TEST(Explanation, JsonHasThePublicNames) {
                 R"("synchronized_ns":10000000,)"));
   EXPECT_EQ(json.at("/timers/0/valid"), "true");
   EXPECT_EQ(json.at("/timers/1"),
-            R"({"start":"t.py:40","stop":"t.py:42","calls":100,"launches":100,)"
+            R"({"start":"t.py:40","stop":"t.py:42","use":null,"calls":100,"launches":100,)"
             R"("measured_ns":10000000,"gpu_ns":400000000,"inherited_wait_ns":0,)"
             R"("synchronized_ns":400000000,"startup_ns":0,"valid":false,"verdict":"stopped_early",)"
             R"("by_events":false,"kernel":"gather","waited_at":null,"loop":null})");
