@@ -6,12 +6,25 @@
 namespace kernscope::record {
 
 void DeviceMap::add(const spool::Device& device, const std::string& name) {
-  if (knows(device.ordinal)) return;
-  set_device(device.ordinal,
-             {device.ordinal, name, model::uuid_text({device.uuid, sizeof device.uuid}),
-              device.multiprocessors, device.compute_major, device.compute_minor,
-              device.memory_bytes, device.memory_bandwidth, device.max_threads, device.max_blocks,
-              device.registers, device.shared_bytes});
+  model::Device described{device.ordinal,
+                          name,
+                          model::uuid_text({device.uuid, sizeof device.uuid}),
+                          device.multiprocessors,
+                          device.compute_major,
+                          device.compute_minor,
+                          device.memory_bytes,
+                          device.memory_bandwidth,
+                          device.max_threads,
+                          device.max_blocks,
+                          device.registers,
+                          device.shared_bytes};
+  if (!knows(device.ordinal)) return set_device(device.ordinal, std::move(described));
+  if (device.ordinal < 0) return;
+  // Its work came first, and was given a nameless device.
+  model::Device& known = builder_.catalog().devices[devices_.at(device.ordinal)];
+  described.number = known.number;
+  described.name = valid_utf8(name);
+  if (known.name.empty()) known = std::move(described);
 }
 
 void DeviceMap::add(const spool::Context& context) {

@@ -5,9 +5,11 @@
 #include <random>
 #include <set>
 
+#include "model/scratch.hpp"
 #include "record/capture.hpp"
 #include "record/clocks.hpp"
 #include "record/command_line.hpp"
+#include "record/device_map.hpp"
 #include "record/ledger.hpp"
 #include "spool/call_class.hpp"
 #include "spool/text_hash.hpp"
@@ -99,6 +101,15 @@ TEST(Ledger, WidensIdsAcrossTheWrapInBothDirections) {
   EXPECT_EQ(ledger.widen(3), 0x100000003);
   EXPECT_EQ(ledger.widen(0xffffffff), 0xffffffff);
   EXPECT_EQ(ledger.widen(0), 0);
+}
+
+TEST(DeviceMap, ADescriptionMayComeAfterTheWork) {
+  const model::Recording recording = model::scratch_recording([](model::Builder& builder) {
+    DeviceMap devices(builder, builder.add_process({}));
+    EXPECT_EQ(devices.id_of(2), 0);
+    devices.add({.ordinal = 2, .multiprocessors = 132}, "H100");
+  });
+  EXPECT_EQ(recording.catalog().devices, (std::vector<model::Device>{{2, "H100", "", 132}}));
 }
 
 TEST(CommandLine, MasksSecretsAndNothingElse) {
