@@ -1,2 +1,3 @@
 add_subdirectory(spool)
 add_subdirectory(trace)
+add_subdirectory(timers)

@@ -1,0 +1,42 @@
+// Phases and notes, as NVTX sees them.
+#include <nvtx3/nvToolsExt.h>
+
+#include <atomic>
+
+#include "kernscope/kernscope.h"
+
+namespace {
+
+nvtxDomainHandle_t note_domain() {
+  static std::atomic<bool> known;
+  static std::atomic<nvtxDomainHandle_t> domain;
+  if (!known.load(std::memory_order_acquire)) {
+    domain.store(nvtxDomainCreateA("kernscope.note"), std::memory_order_relaxed);
+    known.store(true, std::memory_order_release);
+  }
+  return domain.load(std::memory_order_relaxed);
+}
+
+void mark(const char* name, int32_t type, nvtxEventAttributes_t::payload_t payload) {
+  const nvtxEventAttributes_t event{.version = NVTX_VERSION,
+                                    .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
+                                    .payloadType = type,
+                                    .payload = payload,
+                                    .messageType = NVTX_MESSAGE_TYPE_ASCII,
+                                    .message = {.ascii = name}};
+  nvtxDomainMarkEx(note_domain(), &event);
+}
+
+}  // namespace
+
+void kernscope_phase_begin(const char* name) { nvtxRangePushA(name); }
+
+void kernscope_phase_end() { nvtxRangePop(); }
+
+void kernscope_note(const char* name, double value) {
+  mark(name, NVTX_PAYLOAD_TYPE_DOUBLE, {.dValue = value});
+}
+
+void kernscope_note_integer(const char* name, int64_t value) {
+  mark(name, NVTX_PAYLOAD_TYPE_INT64, {.llValue = value});
+}
