@@ -30,6 +30,7 @@ class Explainer {
     switch (item.what) {
       case What::call: return add(graph_.add_call(item.event, item.operations));
       case What::clock_read: return clock_timers_.add(item.event);
+      case What::note: return phases_.note(item.event);
       case What::range_begin:
         gaps_.note_boundary(item.event, item.event.start);
         return tree_of(item.event).begin(item.event);
@@ -49,6 +50,7 @@ class Explainer {
     gaps_.finish(summary_, names_);
     launch_times_.finish(summary_, names_);
     summary_.phases = phases_.as_tree();
+    summary_.notes = phases_.notes_of_run();
     summary_.operators = operators_.by_name();
     summary_.timers = timer_sums_.judge(catalog_, names_);
     summary_.distortion = distortion_of(recording_, survey_, summary_);

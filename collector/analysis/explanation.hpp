@@ -73,13 +73,24 @@ struct SpanTimes {
   }
 };
 
+/// The numbers that the program noted under one name, in a phase or outside any.
+struct Note {
+  std::string name;
+  std::int64_t count = 0;
+  double sum = 0, min = 0, max = 0, last = 0;
+};
+
 struct Phase {
   std::string name;
   std::int32_t parent = model::unknown;  // An index into the same list.
   std::int32_t depth = 0;
   SpanTimes times;
-  Gaps gaps;  // Those of its children included, as in the times.
+  Gaps gaps;                // Those of its children included, as in the times.
+  std::vector<Note> notes;  // Its own, in order of appearance.
 };
+
+/// For a note of `bytes` or `edges`: its sum over the phase's synchronized time.
+std::optional<double> per_second(const Note& note, const Phase& phase);
 
 struct Timer {
   enum class Verdict { sound, stopped_early, inherited_wait, includes_startup, unknown };

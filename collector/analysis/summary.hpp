@@ -101,6 +101,7 @@ struct Summary {
   std::vector<Phase> operators;   // A flat list, by name.
   std::vector<Timer> timers;      // In the order of their first readings.
   std::vector<Finding> findings;  // Missing data and wrong timers first, then by saving.
+  std::vector<Note> notes;        // Made outside any range. The run's value is the last.
   CriticalPath critical_path;     // It sums to the wall time.
   Distortion distortion;
 };

@@ -9,6 +9,12 @@
 namespace kernscope::report {
 namespace {
 
+/// A real number that is already spelled out.
+struct Digits {
+  std::string text;
+};
+using Cell = std::variant<Value, Digits>;
+
 /// Every row ends with a note of what is wrong with the recording, so that no copy of it loses
 /// that.
 class CsvTable {
@@ -33,6 +39,11 @@ class CsvTable {
       out_.write(fmt::format_int(*number).c_str());
     }
     out_.put(',');
+  }
+
+  void add_cell(const Cell& cell) {
+    const auto* digits = std::get_if<Digits>(&cell);
+    digits != nullptr ? out_.write(digits->text + ',') : add(std::get<Value>(cell));
   }
 
   void add_percent(double percent) { out_.write(fmt::format("{:.6f},", percent)); }
@@ -80,12 +91,15 @@ class CsvTable {
 /// Flattens fields into cells: a group lends its name to its fields, and a list is one cell.
 class Cells final : public Fields {
  public:
-  using Sink = std::function<void(std::string_view group, std::string_view name, const Value&)>;
+  using Sink = std::function<void(std::string_view group, std::string_view name, const Cell&)>;
 
   explicit Cells(Sink sink) : sink_(std::move(sink)) {}
 
   void number(std::string_view name, std::optional<std::int64_t> value) override {
     sink_(group_, name, value ? *value : Value());
+  }
+  void real(std::string_view name, std::optional<double> value) override {
+    sink_(group_, name, Digits{real_text(value).value_or("")});
   }
   void truth(std::string_view name, std::optional<bool> value) override {
     text(name, known_if<std::string_view>(value.has_value(), value == true ? "true" : "false"));
@@ -109,12 +123,12 @@ class Cells final : public Fields {
 
 void write_listing(const Listing& listing, const analysis::Summary& summary, CsvTable& table) {
   std::vector<std::string> titles;
-  Cells header([&](std::string_view group, std::string_view name, const Value& /*value*/) {
+  Cells header([&](std::string_view group, std::string_view name, const Cell& /*cell*/) {
     titles.push_back(fmt::format("{}{}{}", group, group.empty() ? "" : "_", name));
   });
   listing.sample(header);
   table.begin(std::vector<std::string_view>(titles.begin(), titles.end()), "note");
-  Cells cells([&](std::string_view, std::string_view, const Value& value) { table.add(value); });
+  Cells cells([&](std::string_view, std::string_view, const Cell& cell) { table.add_cell(cell); });
   listing.stream(summary, [&](const Listing::Row& describe) {
     describe(cells);
     table.end_row();
@@ -143,6 +157,11 @@ void write_profile(const analysis::Summary& summary, CsvTable& table) {
   table.end();
 }
 
+bool has_notes(const analysis::Summary& summary) {
+  return !summary.notes.empty() ||
+         std::ranges::any_of(summary.phases, [](auto& phase) { return !phase.notes.empty(); });
+}
+
 void write_trace(const Trace& trace, const model::Recording& recording, CsvTable& table) {
   table.begin(trace.fields, "note");
   trace.stream(recording, [&](std::span<const Value> row) {
@@ -163,6 +182,7 @@ void write_csv(const Report& report, Output& out) {
       {options.findings, listing::findings},
       {options.phases, listing::phases},
       {options.phases && !report.summary.operators.empty(), listing::operators},
+      {options.phases && has_notes(report.summary), listing::notes},
       {options.loops, listing::parts},
       {options.loops, listing::loops},
       {options.loops, listing::critical_path},

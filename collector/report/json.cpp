@@ -19,6 +19,11 @@ class JsonOf final : public Fields {
   void number(std::string_view name, std::optional<std::int64_t> value) override {
     json_.field(name, value);
   }
+  void real(std::string_view name, std::optional<double> value) override {
+    const std::optional<std::string> digits = real_text(value);
+    json_.key(name);
+    digits ? json_.number(*digits) : json_.value(std::nullopt);
+  }
   void truth(std::string_view name, std::optional<bool> value) override {
     json_.field(name, value);
   }
@@ -119,7 +124,7 @@ void write_explanation(JsonDocument& json, const analysis::Summary& summary) {
   });
   for (const Listing* listing :
        {&listing::findings, &listing::timers, &listing::phases, &listing::operators,
-        &listing::loops, &listing::parts, &listing::gap_sites}) {
+        &listing::loops, &listing::parts, &listing::gap_sites, &listing::notes}) {
     write_listing(json, *listing, summary);
   }
 }

@@ -1,5 +1,9 @@
 #include "report/listings.hpp"
 
+#include <fmt/core.h>
+
+#include <cmath>
+
 namespace kernscope::report {
 namespace {
 
@@ -130,7 +134,7 @@ void describe_in_tree(Fields& fields, const Phase& phase, std::string_view path)
   describe(fields, phase);
 }
 
-void stream_phases(const Summary& summary, const RowSink& sink) {
+void for_each_path(const Summary& summary, const auto& visit) {
   std::string path;
   std::vector<std::size_t> starts{0};  // By depth: where in `path` the name goes.
   for (const Phase& phase : summary.phases) {
@@ -138,8 +142,37 @@ void stream_phases(const Summary& summary, const RowSink& sink) {
     path.resize(starts.back());
     const std::string shown = (path.size() > max_ancestor_bytes ? ".../" : path) + phase.name;
     starts.push_back(path.append(phase.name).append("/").size());
-    sink([&](Fields& fields) { describe_in_tree(fields, phase, shown); });
+    visit(phase, shown);
   }
+}
+
+void stream_phases(const Summary& summary, const RowSink& sink) {
+  for_each_path(summary, [&](const Phase& phase, std::string_view path) {
+    sink([&](Fields& fields) { describe_in_tree(fields, phase, path); });
+  });
+}
+
+void describe_note(Fields& fields, const analysis::Note& note, std::optional<std::string_view> path,
+                   std::optional<double> rate) {
+  fields.text("phase", path);
+  fields.text("name", note.name);
+  fields.number("count", note.count);
+  fields.real("sum", note.sum);
+  fields.real("min", note.min);
+  fields.real("max", note.max);
+  fields.real("last", note.last);
+  fields.real("per_second", rate);
+}
+
+void stream_notes(const Summary& summary, const RowSink& sink) {
+  for (const analysis::Note& note : summary.notes) {
+    sink([&](Fields& fields) { describe_note(fields, note, {}, {}); });
+  }
+  for_each_path(summary, [&](const Phase& phase, std::string_view path) {
+    for (const analysis::Note& note : phase.notes) {
+      sink([&](Fields& fields) { describe_note(fields, note, path, per_second(note, phase)); });
+    }
+  });
 }
 
 template <typename Item>
@@ -159,6 +192,8 @@ const Listing devices = listing_of("devices", &Summary::devices);
 const Listing kernels = listing_of("kernels", &Summary::kernels);
 const Listing phases{"phases", [](Fields& fields) { describe_in_tree(fields, {}, ""); },
                      stream_phases};
+const Listing notes{"notes", [](Fields& fields) { describe_note(fields, {}, {}, {}); },
+                    stream_notes};
 const Listing operators = listing_of("operators", &Summary::operators);
 const Listing timers = listing_of("timers", &Summary::timers);
 const Listing loops = listing_of("loops", &Summary::loops);
@@ -171,6 +206,11 @@ const Listing critical_path{
       sink([&](Fields& fields) { describe_critical_path(fields, summary.critical_path); });
     }};
 }  // namespace listing
+
+std::optional<std::string> real_text(std::optional<double> value) {
+  if (!value || !std::isfinite(*value)) return std::nullopt;
+  return fmt::format("{}", *value);
+}
 
 void describe_timing(Fields& fields, const analysis::Timing& timing) {
   fields.number("calls", timing.count);

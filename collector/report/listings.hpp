@@ -17,6 +17,7 @@ class Fields {
   virtual ~Fields() = default;
 
   virtual void number(std::string_view name, std::optional<std::int64_t> value) = 0;
+  virtual void real(std::string_view name, std::optional<double> value) = 0;
   virtual void truth(std::string_view name, std::optional<bool> value) = 0;
   virtual void text(std::string_view name, std::optional<std::string_view> value) = 0;
   virtual void list(std::string_view name, std::span<const std::string> values) = 0;
@@ -34,12 +35,15 @@ struct Listing {
 
 namespace listing {
 extern const Listing devices, kernels, phases, operators, timers, loops, parts, gap_sites, findings,
-    critical_path;
+    critical_path, notes;
 }  // namespace listing
 
 void describe_timing(Fields& fields, const analysis::Timing& timing);
 void describe_gaps(Fields& fields, const analysis::Gaps& gaps);
 void describe_critical_path(Fields& fields, const analysis::CriticalPath& path);
+
+/// The shortest digits that give the number back; nothing if it is not finite.
+std::optional<std::string> real_text(std::optional<double> value);
 
 template <typename Known>
 std::optional<Known> known_if(bool known, Known value) {

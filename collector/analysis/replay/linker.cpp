@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/replay/survey.hpp"
+#include "analysis/time/notes.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -76,6 +77,9 @@ void Linker::look_ahead() {
       case model::Kind::clock_read: enqueue({What::clock_read, *event}); break;
       case model::Kind::range:
       case model::Kind::framework_op: enqueue({What::range_begin, *event}); break;
+      case model::Kind::mark:
+        if (is_note(catalog_, catalog_.label(*event))) enqueue({What::note, *event});
+        break;
       default: break;
     }
   }

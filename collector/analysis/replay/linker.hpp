@@ -26,7 +26,7 @@ struct Operation {
 class Linker {
  public:
   struct Item {
-    enum class What { call, range_begin, range_end, clock_read, operation_start };
+    enum class What { call, range_begin, range_end, clock_read, note, operation_start };
 
     What what = What::call;
     model::Event event;

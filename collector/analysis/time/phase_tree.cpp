@@ -75,6 +75,13 @@ void PhaseTree::end(const model::Event& range) {
   open.erase(std::next(ending).base());
 }
 
+void PhaseTree::note(const model::Event& mark) {
+  const std::optional<double> value = noted_value(catalog_, mark);
+  if (!value) return;
+  const std::vector<Open>& open = open_[survey_.thread_of_track[mark.track]];
+  notes_.add(open.empty() ? model::unknown : open.back().node, catalog_.full_name(mark), *value);
+}
+
 PhaseTree::Node PhaseTree::current(ThreadId thread) const {
   if (!open_[thread].empty()) return open_[thread].back().node;
   const ThreadId owner = survey_.threads[thread].owner;
@@ -128,7 +135,7 @@ std::vector<Phase> PhaseTree::as_tree() const {
     position[node] = static_cast<std::int32_t>(phases.size());
     phases.push_back({name(node),
                       sum.parent != model::unknown ? position[sum.parent] : model::unknown,
-                      sum.depth, sum.times, gaps[node]});
+                      sum.depth, sum.times, gaps[node], notes_.of(node)});
   }
   return phases;
 }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "analysis/replay/spans.hpp"
+#include "analysis/time/notes.hpp"
 
 namespace kernscope::analysis {
 
@@ -19,6 +20,10 @@ class PhaseTree {
 
   void begin(const model::Event& range);
   void end(const model::Event& range);
+
+  /// It goes to the innermost range that is open on its own thread, or else to the run.
+  void note(const model::Event& mark);
+  std::vector<Note> notes_of_run() const { return notes_.of(model::unknown); }
 
   /// The innermost that is open on the thread or, failing that, on its owner; else unknown.
   Node current(ThreadId thread) const;
@@ -70,6 +75,7 @@ class PhaseTree {
   tsl::robin_map<std::uint64_t, Node> children_;
   std::vector<Sum> nodes_;
   tsl::robin_map<Node, Gaps> gaps_;
+  Notes notes_;
   std::vector<std::vector<Open>> open_;  // By thread, outermost first.
 };
 
