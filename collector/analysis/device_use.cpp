@@ -16,7 +16,10 @@ class DeviceUseAnalysis final : public Analysis {
 
   void add(const model::Event& event) override {
     auto& [use, busy_until] = states_[catalog_.track(event).device - model::unknown];
-    if (use.operations++ == 0) busy_until = event.start;
+    if (use.operations++ == 0) {
+      busy_until = event.start;
+      first_start_ = std::min(first_start_, event.start);
+    }
     if (event.start > busy_until) {
       accumulate(use.idle, captured_.between(busy_until, event.start));
       busy_until = event.start;
@@ -33,6 +36,8 @@ class DeviceUseAnalysis final : public Analysis {
     totals.captured = captured_.between(catalog_.run.start, catalog_.run.end);
     for (State& state : states_) {
       if (state.use.operations == 0) continue;
+      totals.gpu_span =
+          std::max(totals.gpu_span, captured_.between(first_start_, state.busy_until));
       accumulate(totals.gpu_busy, state.use.busy);
       accumulate(totals.gpu_idle, state.use.idle);
       summary.devices.push_back(std::move(state.use));
@@ -49,6 +54,7 @@ class DeviceUseAnalysis final : public Analysis {
 
   const model::Catalog& catalog_;
   CapturedTime captured_;
+  Ns first_start_ = INT64_MAX;
   std::vector<State> states_;  // The unknown device, and then those of the catalog.
 };
 

@@ -15,6 +15,7 @@ struct Totals {
   std::int64_t ranges = 0;  // Finished ones.
   Ns kernel_time = 0;       // Overlap counts twice.
   Ns gpu_busy = 0, gpu_idle = 0;
+  Ns gpu_span = 0;  // Captured, from the first operation on any GPU to the end of the last.
   Ns wall = 0;
   Ns captured = 0;           // The part of the wall time for which capture was on.
   Ns before_first_call = 0;  // Meaningful if there are calls.

@@ -19,15 +19,11 @@ namespace {
 using Words = std::vector<std::string>;
 using Units = std::map<std::string, double>;
 
-constexpr std::string_view commands[] = {"record", "report", "import", "export", "doctor"};
-constexpr std::string_view planned_commands[] = {"view", "compare", "sweep"};
+constexpr std::string_view commands[] = {"record",  "report", "import", "export",
+                                         "compare", "sweep",  "doctor"};
+constexpr std::string_view planned_commands[] = {"view"};
 constexpr std::string_view recording_endings[] = {".kscope", ".json", ".gz",      ".sqlite",
                                                   ".nvprof", ".nvvp", ".nsys-rep"};
-
-template <typename... Args>
-[[noreturn]] void misuse(fmt::format_string<Args...> format, Args&&... args) {
-  throw UsageError(fmt::format(format, std::forward<Args>(args)...));
-}
 
 bool is_among(std::span<const std::string_view> names, std::string_view word) {
   return std::find(names.begin(), names.end(), word) != names.end();
@@ -44,7 +40,7 @@ class HelpFormatter : public CLI::Formatter {
   std::string make_positionals(const CLI::App* /*app*/) const override { return ""; }
 };
 
-class Parser {
+class Parser final : private OptionSet {
  public:
   Arguments parse(Words words) {
     app_.formatter(std::make_shared<HelpFormatter>());
@@ -70,6 +66,7 @@ class Parser {
       misuse("--sync-phases does not work with --api-mode records");
     }
     if (recording) take_program(named);
+    if (arguments_.command == Command::sweep) settle_sweep(arguments_.contrast);
     if (arguments_.command == Command::export_file && arguments_.operands.size() > 1) {
       misuse("export takes one file; merge several with `kernscope import` first");
     }
@@ -92,6 +89,9 @@ class Parser {
       describe(Command::export_file, help::export_file, help::export_examples);
       add_files();
       add_output("Gzipped if it ends in .gz; - is standard output")->required();
+    } else if (word == "sweep") {
+      describe(Command::sweep, help::sweep, help::sweep_examples);
+      describe_sweep(*this, arguments_.contrast);
     } else if (word == "doctor") {
       describe(Command::doctor, help::doctor, "");
       add_tracing_options();
@@ -167,13 +167,8 @@ class Parser {
     add_choice(
         "--capture-signal", "Off at first; each signal turns it on or off", {"USR1", "USR2"},
         [&](std::size_t choice) { options.capture_signal = choice == 0 ? SIGUSR1 : SIGUSR2; });
-    const Units times{{"", 1},   {"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
-                      {"m", 60}, {"min", 60},  {"h", 3600}};
-    const auto time_examples = "seconds, or a time such as 500ms or 2min";
-    add_amount("--delay", "TIME", "After this long: 30, 500ms, 2min, 1h", times, time_examples, 0,
-               1e9, [&](double seconds) { options.delay_seconds = seconds; });
-    add_amount("--duration", "TIME", "For this long", times, time_examples, 1e-9, 1e9,
-               [&](double seconds) { options.duration_seconds = seconds; });
+    add_time({"--delay", "TIME", "After this long: 30, 500ms, 2min, 1h"}, 0, options.delay_seconds);
+    add_time({"--duration", "TIME", "For this long"}, 1e-9, options.duration_seconds);
     add_amount("--max-size", "SIZE", "Until the file has this size: 500M, 2G", size_units(),
                "bytes, or a size such as 500M or 2GiB", 1, 1e18,
                [&](double bytes) { options.max_bytes = std::llround(bytes); });
@@ -272,6 +267,33 @@ class Parser {
       }
       take(amount);
     });
+  }
+
+  void add_time(const OptionName& option, double least, double& target) {
+    const Units times{{"", 1},   {"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
+                      {"m", 60}, {"min", 60},  {"h", 3600}};
+    add_amount(option.name, option.shown_as, option.description, times,
+               "seconds, or a time such as 500ms or 2min", least, 1e9,
+               [&target](double seconds) { target = seconds; });
+  }
+
+  void flag(const std::string& name, const std::string& description, bool& target) override {
+    app_.add_flag(name, target, description);
+  }
+  void value(const OptionName& option,
+             const std::function<void(const std::string&)>& take) override {
+    add_value(option.name, option.shown_as, option.description, take)->trigger_on_parse();
+  }
+  void text(const OptionName& option, std::string& target) override {
+    add_text(option.name, option.shown_as, option.description, target);
+  }
+  void list(const OptionName& option, Words& target) override {
+    app_.add_option(option.name, target, option.description)->option_text(option.shown_as);
+  }
+  void seconds(const OptionName& option, double& target) override { add_time(option, 0, target); }
+  void choice(const std::string& name, const std::string& description, const Words& choices,
+              const std::function<void(std::size_t)>& take) override {
+    add_choice(name, description, choices, take);
   }
 
   // CLI11 leaves alone the first word that is no option, and all that follow it.

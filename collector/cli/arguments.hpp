@@ -3,17 +3,23 @@
 #include <string>
 #include <vector>
 
+#include "cli/contrast_arguments.hpp"
 #include "record/record.hpp"
 #include "report/report.hpp"
 
 namespace kernscope::cli {
 
-/// The command line makes no sense.
-struct UsageError : Error {
-  using Error::Error;
+enum class Command {
+  print,
+  record,
+  report,
+  import_files,
+  export_file,
+  sweep,
+  doctor,
+  collect,
+  probe
 };
-
-enum class Command { print, record, report, import_files, export_file, doctor, collect, probe };
 
 struct Arguments {
   Command command = Command::print;
@@ -25,6 +31,7 @@ struct Arguments {
   std::int64_t pid = 0;
   record::Options record;
   report::Options report;
+  ContrastArguments contrast;
 
   Overwrite overwrite() const { return force ? Overwrite::yes : Overwrite::no; }
 };

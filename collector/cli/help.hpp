@@ -11,6 +11,8 @@ Usage:
   kernscope report FILE...          report on recordings, ours or other tools'
   kernscope import FILE... -o OUT   turn them into one .kscope file
   kernscope export FILE -o OUT      write a trace that Perfetto opens
+  kernscope compare BEFORE AFTER    what changed, and whether that is noise
+  kernscope sweep ...               time variants of a program on many inputs
   kernscope doctor                  check that this machine can record
 
 Everything from PROGRAM on is the program's. The report goes to standard error,
@@ -47,6 +49,20 @@ Usage: kernscope export [OPTIONS] FILE -o OUT)";
 
 inline constexpr auto export_examples = R"(Example:
   kernscope export app.kscope -o app.json.gz)";
+
+inline constexpr auto sweep =
+    R"(Times variants of a program on many inputs, and prints their speed-ups. Given
+only the folders of studies, it prints them as one table, and runs nothing.
+
+Usage:
+  kernscope sweep [OPTIONS] -o FOLDER --variant NAME=COMMAND --inputs INPUT...
+  kernscope sweep [OPTIONS] STUDY...)";
+
+inline constexpr auto sweep_examples = R"(Examples:
+  kernscope sweep -o study --phase solve --check-lines components: \
+      --variant racy='./cc --racy {input}' --variant safe='./cc {input}' \
+      --inputs graphs/*.mtx
+  kernscope sweep --format markdown study-a100 study-h100)";
 
 inline constexpr auto doctor =
     R"(Checks that this machine can record, and names the cure for what is missing.

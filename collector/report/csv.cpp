@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "report/csv_text.hpp"
 #include "report/formats.hpp"
 #include "report/listings.hpp"
 #include "report/profile.hpp"
 #include "report/traces.hpp"
-#include "support/text.hpp"
 
 namespace kernscope::report {
 namespace {
@@ -29,12 +29,12 @@ class CsvTable {
     columns_ = titles.size();
     has_rows_ = false;
     for (const std::string_view title : titles) add(title);
-    write_quoted(note_title);
+    write_csv_text(note_title, out_);
     out_.line();
   }
 
   void add(const Value& value) {
-    if (const auto* text = std::get_if<std::string_view>(&value)) write_quoted(*text);
+    if (const auto* text = std::get_if<std::string_view>(&value)) write_csv_text(*text, out_);
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
       out_.write(fmt::format_int(*number).c_str());
     }
@@ -49,7 +49,7 @@ class CsvTable {
   void add_percent(double percent) { out_.write(fmt::format("{:.6f},", percent)); }
 
   void end_row() {
-    if (!note_.empty()) write_quoted(note_);
+    if (!note_.empty()) write_csv_text(note_, out_);
     out_.line();
     has_rows_ = true;
   }
@@ -62,26 +62,6 @@ class CsvTable {
   }
 
  private:
-  void write_quoted(std::string_view text) {
-    std::string escaped;
-    const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
-    if (!std::all_of(text.begin(), text.end(), is_plain)) text = escaped = printable(text);
-    out_.put('"');
-    // A spreadsheet would run such a cell as a formula, even in quotes.
-    const std::size_t first = text.find_first_not_of(' ');
-    if (first != std::string_view::npos &&
-        std::string_view("=+-@").find(text[first]) != std::string_view::npos) {
-      out_.put('\'');
-    }
-    for (std::size_t quote = 0; (quote = text.find('"')) != std::string_view::npos;) {
-      out_.write(text.substr(0, quote));
-      out_.write("\"\"");
-      text.remove_prefix(quote + 1);
-    }
-    out_.write(text);
-    out_.put('"');
-  }
-
   Output& out_;
   std::string note_;
   std::size_t columns_ = 0;

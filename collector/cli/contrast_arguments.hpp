@@ -1,0 +1,29 @@
+// The options of `compare` and `sweep`.
+#pragma once
+
+#include "cli/option_set.hpp"
+#include "contrast/contrast.hpp"
+#include "sweep/runner.hpp"
+
+namespace kernscope::cli {
+
+struct ContrastArguments {
+  contrast::Format format = contrast::Format::text;
+  double tolerance = compare::default_tolerance;
+  std::string phase;
+
+  std::vector<std::string> before, after;
+  bool fails_if_slower = false;
+
+  sweep::Options study;
+  std::vector<std::string> studies;  // To report on, with nothing run.
+  std::string properties;
+  bool quiet = false;
+};
+
+void describe_sweep(OptionSet& options, ContrastArguments& arguments);
+
+/// Refuses options that make no sense together.
+void settle_sweep(ContrastArguments& arguments);
+
+}  // namespace kernscope::cli

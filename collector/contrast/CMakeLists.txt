@@ -1,0 +1,2 @@
+kernscope_stage(contrast PUBLIC kernscope_report kernscope_sweep)
+target_include_directories(kernscope_contrast SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "report/output.hpp"
+
+namespace kernscope::report {
+
+/// A quoted CSV cell that neither a terminal nor a spreadsheet takes for anything but text.
+void write_csv_text(std::string_view text, Output& out);
+
+}  // namespace kernscope::report

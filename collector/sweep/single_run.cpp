@@ -1,0 +1,174 @@
+#include "sweep/single_run.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cmath>
+#include <fstream>
+
+#include "compare/gpus.hpp"
+#include "compare/named_phase.hpp"
+#include "record/program.hpp"
+#include "spool/text_hash.hpp"
+#include "store/store.hpp"
+#include "support/error.hpp"
+
+namespace kernscope::sweep {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+constexpr double seconds_to_end = 2;
+
+Descriptor create(const std::string& path) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) fail_with_errno(path + ": cannot create the file");
+  return file;
+}
+
+Words recording_command(const Words& command, const std::string& folder) {
+  std::string output = "--output=";
+  for (const char letter : folder + "/run.kscope") output.append(letter == '%' ? 2 : 1, letter);
+  Words words{record::own_path(), "record", "--quiet", "--no-timer-audit", output, "--"};
+  words.insert(words.end(), command.begin(), command.end());
+  return words;
+}
+
+/// A run in a process group of its own, of which nothing outlives this object.
+class Group {
+ public:
+  Group(Words words, const std::string& folder) {
+    const Descriptor in(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    const Descriptor out = create(folder + "/stdout"), err = create(folder + "/stderr");
+    std::vector<char*> arguments;
+    for (std::string& word : words) arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+    if ((pid_ = fork()) < 0) fail_with_errno("cannot start a run");
+    setpgid(pid_, pid_);  // In both, as either may go on first.
+    if (pid_ > 0) return;
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    dup2(in.get(), STDIN_FILENO), dup2(out.get(), STDOUT_FILENO), dup2(err.get(), STDERR_FILENO);
+    inbox_.restore();
+    execv(arguments.front(), arguments.data());
+    _exit(127);
+  }
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+
+  ~Group() {
+    // The recorder gets a moment to finish its file and remove its spool.
+    if (!has_ended() && kill(-pid_, SIGTERM) == 0) await(seconds_to_end);
+    kill(-pid_, SIGKILL);
+    waitpid(pid_, nullptr, 0);
+  }
+
+  /// Until it ends, the time is over, or a signal tells us to stop. Returns that signal, or 0.
+  int await(double seconds) {
+    const Clock::time_point start = Clock::now();
+    while (!has_ended() && (seconds == 0 || Clock::now() - start < Seconds(seconds))) {
+      const auto signal = inbox_.fetch(50);
+      if (signal && would_end_us(signal->si_signo)) return signal->si_signo;
+    }
+    return 0;
+  }
+
+  // It is not reaped yet, so that no other process can take the number of its group.
+  bool has_ended() {
+    return waitid(P_PID, pid_, &ending_, WEXITED | WNOHANG | WNOWAIT) == 0 && ending_.si_pid != 0;
+  }
+
+  std::string failure() const {
+    if (ending_.si_code != CLD_EXITED) return "killed by " + record::signal_name(ending_.si_status);
+    return ending_.si_status != 0 ? fmt::format("exit code {}", ending_.si_status) : "";
+  }
+
+ private:
+  // Under nohup a hang-up is ignored.
+  static bool would_end_us(int signal) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    return action.sa_handler == SIG_DFL && signal != SIGCHLD && signal != SIGWINCH &&
+           signal != SIGURG;
+  }
+
+  record::SignalInbox inbox_;
+  pid_t pid_ = 0;
+  siginfo_t ending_{};
+};
+
+std::string last_line_of(const std::string& path) {
+  constexpr std::streamoff most_bytes = 200;
+  std::ifstream file(path, std::ios::ate);
+  file.seekg(std::max<std::streamoff>(0, std::streamoff(file.tellg()) - most_bytes));
+  std::string last;
+  for (std::string line; std::getline(file, line);) {
+    if (!line.empty()) last = line;
+  }
+  return last;
+}
+
+std::string answer_in(const std::string& path, const std::string& text) {
+  std::ifstream file(path);
+  std::uint64_t hash = 0;
+  for (std::string line; std::getline(file, line);) {
+    if (line.find(text) != std::string::npos) hash = spool::text_hash(line + std::to_string(hash));
+  }
+  if (hash == 0 && text.empty()) fail("it printed no answer to check");
+  if (hash == 0) fail("it printed no line with \"{}\"", text);
+  return fmt::format("{:016x}", hash);
+}
+
+model::Ns time_of(const analysis::Summary& summary, const std::string& phase) {
+  if (!summary.complete) fail("{}", summary.notices.front().text);
+  if (phase.empty() && summary.devices.empty()) fail("no GPU worked; name a range with --phase");
+  model::Ns time = phase.empty() ? summary.totals.gpu_span : 0;
+  if (!phase.empty()) {
+    for (const std::size_t index : compare::phases_named(summary, phase)) {
+      time += summary.phases[index].times.synchronized;
+    }
+  }
+  if (time <= 0) fail("what is timed took no time");
+  return time;
+}
+
+void measure(const Plan& plan, Result& result) {
+  const analysis::Summary summary = analysis::summarize(store::open(result.folder + "/run.kscope"));
+  result.simulated = summary.simulated;
+  result.gpu = compare::gpus_of(summary);
+  result.time_ns = time_of(summary, plan.phase);
+  for (const analysis::Note& note : summary.notes) {
+    if (std::isfinite(note.last)) result.properties[note.name] = note.last;
+  }
+  if (plan.checks_answers) result.answer = answer_in(result.folder + "/stdout", plan.answer_text);
+}
+
+}  // namespace
+
+bool run_once(const Words& command, const Plan& plan, double timeout_seconds, Result& result) {
+  {
+    Group group(recording_command(command, result.folder), result.folder);
+    if (const int signal = group.await(timeout_seconds)) throw Interrupted{signal};
+    if (!group.has_ended()) {
+      result.failure = fmt::format("timed out after {} s", timeout_seconds);
+      return false;
+    }
+    result.failure = group.failure();
+  }
+  if (!result.failure.empty()) {
+    const std::string complaint = last_line_of(result.folder + "/stderr");
+    if (!complaint.empty()) result.failure += ": " + complaint;
+    return true;
+  }
+  try {
+    measure(plan, result);
+  } catch (const Error& error) {
+    result.failure = error.what();
+  }
+  return true;
+}
+
+}  // namespace kernscope::sweep
