@@ -74,6 +74,12 @@ std::string last_part(std::string_view name) {
   return plain.substr(plain.rfind(':') + 1);
 }
 
+// The user's way to have a helper's calls placed at its callers.
+bool is_own_wrapper(std::string_view function) {
+  return ("::" + without_template_arguments(function)).find("::cuda_wrappers::") !=
+         std::string::npos;
+}
+
 // One of a static runtime's C functions, or of the templates in its header. A C++ function of the
 // user's may start with `cuda` too.
 bool is_runtime_function(const Place& place) {
@@ -127,6 +133,7 @@ bool names_logging(std::string_view part) {
 
 bool is_library_code(const Place& place) {
   if (is_launch_stub(place) || place.function == "_start") return true;
+  if (is_own_wrapper(place.function)) return true;
   if (place.line > 0) {
     if (spool::is_installed(place.file) || contains_any(place.file, library_folders)) return true;
   } else if (starts_with_any(place.function, lambda_holders)) {

@@ -27,6 +27,14 @@ TEST(Authors, AStaticRuntimeIsNotTheUsersButAFunctionNamedLikeItIs) {
   EXPECT_FALSE(bare("cuda", "cuda"));
 }
 
+TEST(Authors, TheUsersWrappersArePassedOverByTheirNamespace) {
+  const auto named = [](const char* function) { return is_library_code({"/a/b.h", 9, function}); };
+  EXPECT_TRUE(named("cuda_wrappers::launch<Step>"));
+  EXPECT_TRUE(named("app::cuda_wrappers::Array<int>::read"));
+  EXPECT_FALSE(named("app::solve<app::cuda_wrappers::Array<int> >"));
+  EXPECT_FALSE(named("my_cuda_wrappers::launch"));
+}
+
 TEST(Authors, HeadersAreLibrariesWhereverTheToolkitLies) {
   EXPECT_TRUE(is_library_code({"/srv/toolkit/include/cccl/thrust/copy.h", 9, "copy"}));
   EXPECT_TRUE(is_library_code({"/srv/app/external/spdlog/logger.h", 9, "log"}));
