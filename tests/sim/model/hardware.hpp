@@ -46,6 +46,9 @@ inline constexpr Nanos fault_ns = 20'000;
 inline constexpr Nanos shortest_work_ns = 2'000;
 inline constexpr Nanos threads_per_ns = 20;
 
+/// A kernel lasts this many times as long as its body, so that the host can run ahead of it.
+inline constexpr Nanos body_slowdown = 4;
+
 /// What a call that enqueues work costs the host.
 inline Nanos launch_ns() {
   return settings().launch_ns;

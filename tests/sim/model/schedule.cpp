@@ -108,6 +108,11 @@ void submit(CUstream handle, const Work& work) {
   GpuLock lock = lock_gpu();
   Stream& stream = find_stream(handle, lock);
   if (capturing(stream)) return capture_work(stream, work);
+  if (const auto* launch = std::get_if<Launch>(&work); launch && launch->body.run) {
+    const Nanos earliest = std::max(now(), ready_time(stream)) + hardware::latency_ns();
+    lock.unlock();
+    return submit(handle, with_body_run(*launch, earliest));
+  }
   const Nanos present = await_room(stream, lock);
   const Nanos submitted = present + hardware::launch_ns();
   const Nanos ready = std::max(submitted, ready_time(stream)) + hardware::latency_ns();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ctime>
 #include <utility>
 
 #include "model/failure.hpp"
@@ -66,6 +67,13 @@ bool waits_for_end(const Fill& fill) {
   return !fill.async && fill.target.kind != MemoryKind::device;
 }
 
+// Unlike the time of day, this leaves out what other threads did meanwhile.
+Nanos thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
 }  // namespace
 
 Launch make_launch(Kernel* kernel, Extent grid, Extent block, unsigned shared_bytes,
@@ -81,6 +89,17 @@ Launch make_launch(Kernel* kernel, Extent grid, Extent block, unsigned shared_by
     const void* address = *static_cast<void**>(arguments[index]);
     if (locate(address).kind == MemoryKind::managed) launch.managed.push_back(address);
   }
+  return launch;
+}
+
+Launch with_body_run(Launch launch, Nanos start) {
+  const KernelBody body = std::exchange(launch.body, {});
+  await_host_work(start);
+  const Nanos first = thread_cpu_time(), before = thread_cpu_time();
+  body.run(body.context);
+  const Nanos clock_cost = before - first;
+  const Nanos took = std::max<Nanos>(thread_cpu_time() - before - clock_cost, 0);
+  if (!launch.kernel->spins) launch.duration += hardware::body_slowdown * took;
   return launch;
 }
 

@@ -80,6 +80,9 @@ struct Placement {
 Launch make_launch(Kernel* kernel, Extent grid, Extent block, unsigned shared_bytes,
                    void** arguments);
 
+/// Runs the body after all work due by `start`. Its time lengthens the kernel's.
+Launch with_body_run(Launch launch, Nanos start);
+
 /// Has the work's effect on memory: now if it can, and otherwise on the helper thread.
 void perform(const Work& work, const Placement& placement);
 
