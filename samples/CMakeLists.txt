@@ -1,11 +1,23 @@
 find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tsl-robin-map REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(samples_graphs STATIC
+  common/edge_list.cpp common/graph.cpp common/graph_file.cpp common/input.cpp)
+target_include_directories(samples_graphs PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(samples_graphs PRIVATE tsl::robin_map ZLIB::ZLIB)
 
 # Line tables, for the report to name lines.
 add_compile_options(-g)
 
-add_library(samples_common STATIC common/device.cpp common/graph.cpp)
-target_include_directories(samples_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(samples_common PUBLIC cuda_headers)
+add_library(samples_main STATIC common/main.cpp common/device.cpp common/sample.cpp)
+target_link_libraries(samples_main PUBLIC
+  samples_graphs kernscope_timers cuda_headers Threads::Threads PRIVATE CLI11::CLI11)
+# Options are parsed once, and this compiles in a third of the time.
+set_source_files_properties(common/main.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0")
 
-kernscope_cuda_program(bfs samples bfs/main.cpp bfs/bfs.cu)
-target_link_libraries(samples_bfs PRIVATE samples_common CLI11::CLI11)
+foreach(name bfs cc crowd gc message_passing mis mst sampling scc stencil graph)
+  kernscope_cuda_program(${name} samples ${name}.cu)
+  target_link_libraries(samples_${name} PRIVATE samples_main)
+endforeach()

@@ -1,10 +1,9 @@
 #include "common/device.hpp"
 
-#include <cstring>
 #include <stdexcept>
 #include <string>
 
-namespace samples {
+namespace samples::inline cuda_wrappers {
 
 void check(cudaError_t result) {
   if (result != cudaSuccess) throw std::runtime_error(cudaGetErrorString(result));
@@ -22,21 +21,4 @@ void start_gpu() {
   check(cudaSetDevice(0));
 }
 
-void* allocate(Device device, std::size_t bytes) {
-  if (device == Device::cpu) return operator new(bytes);
-  void* memory = nullptr;
-  check(cudaMalloc(&memory, bytes));
-  return memory;
-}
-
-void release(Device device, void* memory) {
-  if (device == Device::cpu) return operator delete(memory);
-  cudaFree(memory);
-}
-
-void copy(Device device, void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) {
-  if (device == Device::gpu) return check(cudaMemcpy(to, from, bytes, direction));
-  std::memcpy(to, from, bytes);
-}
-
-}  // namespace samples
+}  // namespace samples::inline cuda_wrappers

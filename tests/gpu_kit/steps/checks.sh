@@ -12,6 +12,23 @@ step_doctor() {
   keep_recording bfs
 }
 
+# A sample fails unless its answer is that of a serial reference. Only a GPU can test its races.
+step_samples() {
+  local name form graph
+  for name in cc gc mis mst scc; do
+    for graph in grid rmat; do
+      attempt "$name-$graph" "$bundle/samples/$name" --graph "$graph" --scale 14
+      attempt "$name-$graph-racy" "$bundle/samples/$name" --graph "$graph" --scale 14 --racy
+    done
+  done
+  for form in bfs:{per-level,batched} message_passing:{bucketed,fused} crowd:{shared,streams} \
+    sampling:{csr,compressed,sharded,balanced} stencil:{launches,fused,graph,mistimed,sizes}; do
+    name=${form/:/-}
+    attempt "$name" "$kernscope" record -o "$name.kscope" -- \
+      "$bundle/samples/${form%:*}" --form "${form#*:}"
+  done
+}
+
 # Each test has a process to itself, so that a crash or a hang costs only that one.
 each_test_of() {
   local tests=$bundle/tests/$1 name passed=0 skipped=0

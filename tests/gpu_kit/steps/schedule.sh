@@ -6,6 +6,7 @@ default_plan=(
   "e2e:120"
   "pytorch:90 cupy:60 jax:60 triton:75 static:30 smoke:30 nesting:30 lean:90"
   "scenarios:150"
+  "samples:60"
   "cost:70"
   "levers:50"
   "versions:40 rivals:50"

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "common/graph.hpp"
+#include "common/input.hpp"
+
+namespace samples {
+
+/// Reads a SNAP or CSV list of edges, from the input's current line on.
+EdgeList read_edge_list(Input& input);
+
+}  // namespace samples

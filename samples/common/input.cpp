@@ -1,0 +1,138 @@
+#include "common/input.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+namespace samples {
+namespace {
+
+constexpr std::size_t longest_line = 1 << 20;
+
+bool is_blank(char letter) {
+  return letter == ' ' || letter == '\t';
+}
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Short, and safe to print on a terminal.
+std::string shown(std::string_view field) {
+  std::string text(field.substr(0, 40));
+  std::ranges::replace_if(
+      text, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  return "'" + text + "'";
+}
+
+template <class Number>
+bool parse(std::string_view field, Number& number) {
+  const auto [end, error] = std::from_chars(field.begin(), field.end(), number);
+  return error == std::errc() && end == field.end();
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(letter & 0xFF));
+  return lower;
+}
+
+Input::Input(std::string path)
+    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb"), gzclose), buffer_(longest_line) {
+  if (!file_) fail(std::strerror(errno));
+}
+
+std::size_t Input::read(void* to, std::size_t bytes) {
+  const std::size_t count = gzfread(to, 1, bytes, file_.get());
+  int error = Z_OK;
+  gzerror(file_.get(), &error);
+  if (error == Z_ERRNO) fail(std::strerror(errno));
+  if (error != Z_OK) fail("the gzip data is damaged or cut short");
+  return count;
+}
+
+bool Input::refill() {
+  const std::size_t kept = unread_.size();
+  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
+  unread_ = {buffer_.data(), kept + read(buffer_.data() + kept, buffer_.size() - kept)};
+  return unread_.size() > kept;
+}
+
+bool Input::next_line() {
+  for (;;) {
+    const auto* end = std::find_if(unread_.begin(), unread_.end(), [](char letter) {
+      return letter <= '\r' && (letter == '\n' || letter == '\r' || letter == '\0');
+    });
+    const std::size_t length = end - unread_.begin();
+    const bool is_ended = end != unread_.end();
+    if (!is_ended && refill()) continue;
+    if (unread_.empty()) return false;
+
+    const char ending = is_ended ? *end : '\n';
+    const char before = std::exchange(last_ending_, ending);
+    line_ = trimmed(unread_.substr(0, length));
+    unread_.remove_prefix(length + is_ended);
+    if (length == 0 && before == '\r' && ending == '\n') continue;
+    if (++line_number_ == 1 && line_.starts_with("\xEF\xBB\xBF")) line_.remove_prefix(3);
+    if (ending == '\0') fail("this is not UTF-8 text; a binary graph's name must end in .egr");
+    if (length == longest_line) fail("the line is over 1 MB long");
+    if (!line_.empty()) return true;
+  }
+}
+
+const Fields& Input::split(char separator) {
+  const auto ends_field = [&](char letter) {
+    return letter == separator || letter == '#' || (separator == ' ' && letter == '\t');
+  };
+  fields_.clear();
+  for (const char *at = line_.begin(), *end = line_.end(); at != end && *at != '#';) {
+    const char* start = at;
+    for (bool quoted = false; at != end && (quoted || !ends_field(*at)); ++at) quoted ^= *at == '"';
+    std::string_view field = trimmed({start, at});
+    if (at != end && *at != '#') ++at;
+    if (field.empty() && separator == ' ') continue;
+    if (field.size() > 1 && field.front() == '"' && field.back() == '"') {
+      field = trimmed(field.substr(1, field.size() - 2));
+    }
+    fields_.emplace_back(field.data(), field.size());
+  }
+  while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
+  return fields_;
+}
+
+std::uint64_t Input::whole_number(std::string_view field, const char* meaning) const {
+  std::uint64_t number = 0;
+  if (parse(field, number)) return number;
+  // Data frames and NumPy write whole numbers as 12.0.
+  const std::string_view rest = field.substr(0, field.find_last_not_of('0') + 1);
+  if (rest.ends_with('.') && parse(rest.substr(0, rest.size() - 1), number)) return number;
+  fail(shown(field) + " is not " + meaning + ": expected a whole number from 0 to 2^64 - 1");
+}
+
+float Input::weight(std::string_view field) const {
+  double number = 0;
+  if (!parse(field.substr(field.starts_with('+')), number) || std::isnan(number)) {
+    fail(shown(field) + " is not a weight: expected a number such as 12 or -0.5");
+  }
+  constexpr double largest = std::numeric_limits<float>::max();
+  return static_cast<float>(std::clamp(number, -largest, largest));
+}
+
+void Input::fail(const std::string& problem) const {
+  const std::string line = line_number_ > 0 ? ":" + std::to_string(line_number_) : "";
+  throw std::runtime_error(path_ + line + ": " + problem);
+}
+
+}  // namespace samples
