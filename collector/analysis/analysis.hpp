@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "analysis/iterations.hpp"
 #include "analysis/range_names.hpp"
 #include "analysis/summary.hpp"
 
@@ -21,12 +22,15 @@ class Analysis {
   virtual void finish(Summary& summary) = 0;
 };
 
-std::unique_ptr<Analysis> device_use(const model::Catalog& catalog);
+std::unique_ptr<Analysis> device_use(const model::Catalog& catalog,
+                                     const std::vector<Stage>& stages);
 std::unique_ptr<Analysis> kernel_times(const model::Catalog& catalog);
 std::unique_ptr<Analysis> transfers(const model::Catalog& catalog);
+std::unique_ptr<Analysis> stage_times(const model::Catalog& catalog,
+                                      const std::vector<Stage>& stages);
 std::unique_ptr<Analysis> call_times(const model::Catalog& catalog);
 std::unique_ptr<Analysis> range_times(const model::Catalog& catalog, const RangeNames& names);
-std::unique_ptr<Analysis> loops(const model::Catalog& catalog);
+std::unique_ptr<Analysis> loops(const model::Catalog& catalog, const IterationFile& file);
 std::unique_ptr<Analysis> completeness(const model::Catalog& catalog);
 
 }  // namespace kernscope::analysis

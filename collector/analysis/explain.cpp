@@ -102,7 +102,7 @@ class Explainer {
 
   Names names_{catalog_, summary_};
   Graph graph_{recording_, survey_};
-  Spans spans_{survey_};
+  Spans spans_{catalog_, survey_};
   PhaseTree phases_{catalog_, survey_, summary_, spans_};
   PhaseTree operators_{catalog_, survey_, summary_, spans_};
   GapCauses gaps_{recording_, survey_, graph_, phases_, operators_, summary_.parts};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -33,6 +34,25 @@ inline constexpr std::string_view cause_names[] = {
     "host", "sync", "alloc", "api", "launch", "queued", "startup", "profiler", "unknown"};
 using Gaps = Shares<Cause, std::size(cause_names)>;
 
+enum class Stage : std::uint8_t {
+  sample,
+  transfer,
+  gather,
+  aggregate,
+  traverse,
+  sort,
+  dense,
+  communication,
+  optimizer,
+  other
+};
+inline constexpr std::string_view stage_names[] = {
+    "sample", "transfer", "gather",        "aggregate", "traverse",
+    "sort",   "dense",    "communication", "optimizer", "other"};
+using Stages = Shares<Stage, std::size(stage_names)>;
+
+class IterationSeries;  // In iterations.hpp.
+
 /// Idle time of one cause at one call. For `host` that is the launch which ended the gap.
 struct GapSite {
   Cause cause = Cause::host;
@@ -62,6 +82,7 @@ struct SpanTimes {
   std::int64_t unrecorded =
       0;  // Launches that could not be replayed, for want of a GPU record say.
   Ns host = 0, gpu = 0, inherited_wait = 0, synchronized = 0;
+  Stages stages;  // They sum to `gpu`.
 
   /// If not, only `host` can be trusted. A few launches at the edge of a trace do no harm.
   bool is_known() const { return unrecorded * 20 <= launches; }
@@ -70,6 +91,7 @@ struct SpanTimes {
     calls += other.calls, launches += other.launches, unrecorded += other.unrecorded;
     host += other.host, gpu += other.gpu;
     inherited_wait += other.inherited_wait, synchronized += other.synchronized;
+    if (other.gpu > 0) stages += other.stages;
   }
 };
 
@@ -87,6 +109,7 @@ struct Phase {
   SpanTimes times;
   Gaps gaps;                // Those of its children included, as in the times.
   std::vector<Note> notes;  // Its own, in order of appearance.
+  std::shared_ptr<const IterationSeries> series;  // Null unless it repeats and has GPU work.
 };
 
 /// For a note of `bytes` or `edges`: its sum over the phase's synchronized time.
@@ -126,7 +149,7 @@ inline constexpr std::string_view finding_ids[] = {
     "incomplete",     "unsynchronized-timer", "inherited-wait",     "startup-in-timing",
     "launch-bound",   "sync-in-loop",         "alloc-in-loop",      "pageable-copy",
     "transfer-bound", "host-bound",           "serialized-threads", "small-grid",
-    "page-faults"};
+    "page-faults",    "degree-bucketing",     "device-imbalance"};
 
 enum class PathPart { host, calls, kernels, transfers, latency };
 inline constexpr std::string_view path_part_names[] = {"host", "calls", "kernels", "transfers",

@@ -9,18 +9,21 @@
 
 namespace kernscope::analysis {
 
-Summary summarize(const model::Recording& recording, const Progress& progress) {
+Summary summarize(const model::Recording& recording, const Progress& progress,
+                  const Settings& settings) {
   const model::Catalog& catalog = recording.catalog();
   constexpr double first_share = 0.3;  // Of the time for both readings.
-  Survey survey{RangeNames(catalog)};
+  Survey survey{RangeNames(catalog), settings.stages.by_label(catalog),
+                settings.keeps_iterations ? std::make_shared<looping::PageFile>() : nullptr};
   const std::array analyses{surveyor(recording, survey),
                             read_planner(catalog, survey.read_plan),
-                            device_use(catalog),
+                            device_use(catalog, survey.stages),
                             kernel_times(catalog),
                             transfers(catalog),
+                            stage_times(catalog, survey.stages),
                             call_times(catalog),
                             range_times(catalog, survey.range_names),
-                            loops(catalog),
+                            loops(catalog, survey.iteration_file),
                             completeness(catalog)};
 
   std::map<model::Kind, std::vector<Analysis*>> by_kind;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/explanation.hpp"
+#include "analysis/stages/stage_table.hpp"
 #include "analysis/timing.hpp"
 #include "model/recording.hpp"
 
@@ -28,6 +29,13 @@ struct DeviceUse {
   Ns busy = 0;  // The union of its operations.
   Ns idle = 0;  // The rest of the captured time from its first operation to its last.
   Gaps gaps;    // The same, by cause.
+
+  std::int32_t rank = model::unknown;  // If all its work comes from one.
+  Ns start = 0, end = 0;               // Of its work.
+
+  // Unions too. Compute is every kernel that does not communicate.
+  Ns compute = 0, transfer = 0, communication = 0;
+  Ns hidden_transfer = 0, hidden_communication = 0;  // The parts that overlap compute.
 };
 
 struct KernelTimes {
@@ -39,6 +47,13 @@ struct KernelTimes {
   Ns launch_time = 0;         // Spent in the calls.
   Ns queue_delay = 0;         // From the end of the call to the start of the kernel.
   std::string site;           // Where it is mostly launched; empty if unknown.
+  Stage stage = Stage::other;
+};
+
+struct StageTimes {
+  std::string name;
+  Timing timing;
+  std::string longest;  // The short name of the kernel or copy with the most time in it.
 };
 
 struct CallTimes {
@@ -78,6 +93,11 @@ struct Loop {
   // From the first operation of its first run to the last of its last.
   Ns start = 0, end = 0;
   std::int64_t first_correlation = 0, last_correlation = 0;
+
+  // Among its first 8,192 iterations: how many differ in their grids, and after how many the grids
+  // repeat, or 0 if they do not.
+  std::int64_t distinct_grids = 1, grid_cycle = 1;
+  std::shared_ptr<const IterationSeries> series;
 };
 
 /// Rows are ordered by total time, longest first, and devices by number.
@@ -91,6 +111,7 @@ struct Summary {
   std::vector<DeviceUse> devices;
   std::vector<KernelTimes> kernels;
   std::vector<Transfers> copies, memsets, paging;
+  std::vector<StageTimes> stages;  // Those that had work.
   std::vector<CallTimes> calls;
   std::vector<RangeTimes> ranges;
   std::vector<Loop> loops;  // By start; a loop comes before those that it holds.
@@ -107,8 +128,17 @@ struct Summary {
   Distortion distortion;
 };
 
+/// How far the greatest compute time exceeds the mean: 0.5 is 50%. Nothing for a single device.
+std::optional<double> imbalance(const std::vector<DeviceUse>& devices);
+
+struct Settings {
+  StageTable stages;
+  bool keeps_iterations = false;  // Each one, in a temporary file, and not only their sums.
+};
+
 /// Reads the recording twice.
-Summary summarize(const model::Recording& recording, const Progress& progress = no_progress);
+Summary summarize(const model::Recording& recording, const Progress& progress = no_progress,
+                  const Settings& settings = {});
 
 /// Summary::complete alone, from one reading.
 bool is_complete(const model::Recording& recording);

@@ -189,11 +189,18 @@ class Parser final : private OptionSet {
     app_.add_flag("--print-timers", options.timers, "The program's timers, and the true times");
     app_.add_flag("--print-phases", options.phases, "The tree of ranges, and PyTorch's operators");
     app_.add_flag("--print-loops", options.loops, "The run's parts, loops and critical path");
+    app_.add_flag_callback(
+        "--print-iterations",
+        [&] { options.iterations = arguments_.analysis.keeps_iterations = true; },
+        "Every iteration, and what bounds it");
+    app_.add_flag("--print-stages", options.stages, "GPU time by stage, and overlap on each GPU");
     app_.add_flag("--print-gaps", options.gaps, "Idle time by cause, GPU, phase and call");
     app_.add_flag("--print-launches", options.launches,
                   "Kernels' launch time, queue delay and line");
     app_.add_flag("--print-gpu-trace", options.gpu_trace, "Every GPU operation, in time order");
     app_.add_flag("--print-api-trace", options.api_trace, "Every CUDA call, in time order");
+    add_value("--stages", "FILE", "Your own rows of a stage and a name pattern",
+              [&](const std::string& path) { arguments_.analysis.stages.extend_from_file(path); });
     CLI::Option* format = add_choice(
         "--format", "(default: text)", {"text", "json", "csv"},
         [&](std::size_t choice) { options.format = static_cast<report::Format>(choice); });

@@ -32,6 +32,7 @@ struct Arguments {
   record::Options record;
   report::Options report;
   ContrastArguments contrast;
+  analysis::Settings analysis;
 
   Overwrite overwrite() const { return force ? Overwrite::yes : Overwrite::no; }
 };

@@ -71,7 +71,7 @@ void report_on(std::span<const std::string> paths, const Arguments& arguments, i
     options.screen = screen;
     naming_errors(paths.size() == 1 ? paths.front() : subject_of(paths), [&] {
       const analysis::Summary summary =
-          analysis::summarize(recording, ProgressBar("Analysing").part());
+          analysis::summarize(recording, ProgressBar("Analysing").part(), arguments.analysis);
       check.inspect(summary);
       report::write_report(recording, summary, options, out);
     });
@@ -83,8 +83,10 @@ void report_on(std::span<const std::string> paths, const Arguments& arguments, i
   write_to(file, write);
 }
 
-void check_only(const std::string& path, FindingCheck& check) {
-  naming_errors(path, [&] { check.inspect(analysis::summarize(import::open_any(path))); });
+void check_only(const std::string& path, const Arguments& arguments, FindingCheck& check) {
+  naming_errors(path, [&] {
+    check.inspect(analysis::summarize(import::open_any(path), no_progress, arguments.analysis));
+  });
 }
 
 void naming_errors(const std::string& name, const std::function<void()>& work) {

@@ -24,7 +24,7 @@ void report_on(std::span<const std::string> paths, const Arguments& arguments, i
                FindingCheck& check);
 
 /// The same with no report.
-void check_only(const std::string& path, FindingCheck& check);
+void check_only(const std::string& path, const Arguments& arguments, FindingCheck& check);
 
 /// Puts this name before the text of errors that arise in the work, other than a WriteError.
 void naming_errors(const std::string& name, const std::function<void()>& work);

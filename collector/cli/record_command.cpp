@@ -46,7 +46,7 @@ void tell_outcome(const record::Outcome& outcome, const Arguments& arguments, Fi
   if (logged || shown) {
     attempt([&] { report_on({&outcome.path, 1}, arguments, STDERR_FILENO, check); });
   } else if (check.is_wanted()) {
-    attempt([&] { check_only(outcome.path, check); });
+    attempt([&] { check_only(outcome.path, arguments, check); });
   }
   if (!arguments.quiet) tell("Saved " + outcome.path);
 }

@@ -166,7 +166,10 @@ void write_csv(const Report& report, Output& out) {
       {options.loops, listing::parts},
       {options.loops, listing::loops},
       {options.loops, listing::critical_path},
-      {options.gaps, listing::devices},
+      {options.iterations, listing::iterations},
+      {options.stages, listing::stages},
+      {options.stages, listing::span_stages},
+      {options.gaps || options.stages, listing::devices},
       {options.gaps, listing::gap_sites},
       {options.launches, listing::kernels}};
   for (const auto& [is_asked, listing] : listings) {

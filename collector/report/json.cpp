@@ -124,7 +124,8 @@ void write_explanation(JsonDocument& json, const analysis::Summary& summary) {
   });
   for (const Listing* listing :
        {&listing::findings, &listing::timers, &listing::phases, &listing::operators,
-        &listing::loops, &listing::parts, &listing::gap_sites, &listing::notes}) {
+        &listing::loops, &listing::parts, &listing::gap_sites, &listing::notes, &listing::stages,
+        &listing::span_stages, &listing::iteration_sums}) {
     write_listing(json, *listing, summary);
   }
 }
@@ -161,6 +162,7 @@ void write_json(const Report& report, Output& out) {
     json.object("run", [&] { write_run(json, report.recording.catalog().run, summary.totals); });
     json.object("totals", [&] { write_totals(json, summary.totals); });
     write_listing(json, listing::devices, summary);
+    json.field("imbalance", analysis::imbalance(summary.devices));
     write_listing(json, listing::kernels, summary);
     json.rows("copies", summary.copies, write_transfers);
     json.rows("memsets", summary.memsets, write_transfers);
@@ -168,6 +170,7 @@ void write_json(const Report& report, Output& out) {
     json.rows("calls", summary.calls, write_call);
     json.rows("ranges", summary.ranges, write_range);
     write_explanation(json, summary);
+    if (report.options.iterations) write_listing(json, listing::iterations, summary);
     if (report.options.gpu_trace) write_trace(json, gpu_trace, report.recording);
     if (report.options.api_trace) write_trace(json, api_trace, report.recording);
   });

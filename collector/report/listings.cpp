@@ -24,13 +24,6 @@ std::optional<std::int64_t> index_or_none(std::int32_t index) {
   return known_if(index != model::unknown, index);
 }
 
-void describe_shares(Fields& fields, std::span<const std::string_view> names,
-                     std::span<const model::Ns> times) {
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    fields.number(std::string(names[index]) + "_ns", times[index]);
-  }
-}
-
 void add_gaps(Fields& fields, const analysis::Gaps& gaps) {
   fields.group("gaps", [&] { describe_gaps(fields, gaps); });
 }
@@ -54,6 +47,12 @@ void describe(Fields& fields, const analysis::DeviceUse& use) {
   fields.number("busy_ns", use.busy);
   fields.number("idle_ns", use.idle);
   add_gaps(fields, use.gaps);
+  fields.number("rank", index_or_none(use.rank));
+  fields.number("compute_ns", use.compute);
+  fields.number("transfer_ns", use.transfer);
+  fields.number("transfer_overlap_ns", use.hidden_transfer);
+  fields.number("communication_ns", use.communication);
+  fields.number("communication_overlap_ns", use.hidden_communication);
 }
 
 void describe(Fields& fields, const analysis::KernelTimes& kernel) {
@@ -65,6 +64,7 @@ void describe(Fields& fields, const analysis::KernelTimes& kernel) {
   fields.number("launch_ns", known_if(kernel.launches > 0, kernel.launch_time));
   fields.number("queue_delay_ns", known_if(kernel.launches > 0, kernel.queue_delay));
   fields.text("site", unless_empty(kernel.site));
+  fields.text("stage", analysis::stage_names[static_cast<std::size_t>(kernel.stage)]);
 }
 
 void describe(Fields& fields, const Phase& phase) {
@@ -134,18 +134,6 @@ void describe_in_tree(Fields& fields, const Phase& phase, std::string_view path)
   describe(fields, phase);
 }
 
-void for_each_path(const Summary& summary, const auto& visit) {
-  std::string path;
-  std::vector<std::size_t> starts{0};  // By depth: where in `path` the name goes.
-  for (const Phase& phase : summary.phases) {
-    starts.resize(phase.depth + 1);
-    path.resize(starts.back());
-    const std::string shown = (path.size() > max_ancestor_bytes ? ".../" : path) + phase.name;
-    starts.push_back(path.append(phase.name).append("/").size());
-    visit(phase, shown);
-  }
-}
-
 void stream_phases(const Summary& summary, const RowSink& sink) {
   for_each_path(summary, [&](const Phase& phase, std::string_view path) {
     sink([&](Fields& fields) { describe_in_tree(fields, phase, path); });
@@ -207,9 +195,29 @@ const Listing critical_path{
     }};
 }  // namespace listing
 
+void for_each_path(const Summary& summary,
+                   const std::function<void(const Phase&, std::string_view)>& visit) {
+  std::string path;
+  std::vector<std::size_t> starts{0};  // By depth: where in `path` the name goes.
+  for (const Phase& phase : summary.phases) {
+    starts.resize(phase.depth + 1);
+    path.resize(starts.back());
+    const std::string shown = (path.size() > max_ancestor_bytes ? ".../" : path) + phase.name;
+    starts.push_back(path.append(phase.name).append("/").size());
+    visit(phase, shown);
+  }
+}
+
 std::optional<std::string> real_text(std::optional<double> value) {
   if (!value || !std::isfinite(*value)) return std::nullopt;
   return fmt::format("{}", *value);
+}
+
+void describe_shares(Fields& fields, std::span<const std::string_view> names,
+                     std::span<const model::Ns> times) {
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    fields.number(std::string(names[index]) + "_ns", times[index]);
+  }
 }
 
 void describe_timing(Fields& fields, const analysis::Timing& timing) {

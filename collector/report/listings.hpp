@@ -36,8 +36,17 @@ struct Listing {
 namespace listing {
 extern const Listing devices, kernels, phases, operators, timers, loops, parts, gap_sites, findings,
     critical_path, notes;
+
+// In graph_listings.cpp.
+extern const Listing stages, span_stages, iteration_sums, iterations;
 }  // namespace listing
 
+/// Each phase, with the names from the top of the tree down to it.
+void for_each_path(const analysis::Summary& summary,
+                   const std::function<void(const analysis::Phase&, std::string_view)>& visit);
+
+void describe_shares(Fields& fields, std::span<const std::string_view> names,
+                     std::span<const model::Ns> times);
 void describe_timing(Fields& fields, const analysis::Timing& timing);
 void describe_gaps(Fields& fields, const analysis::Gaps& gaps);
 void describe_critical_path(Fields& fields, const analysis::CriticalPath& path);

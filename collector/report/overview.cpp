@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "report/advice.hpp"
+#include "report/graph_text.hpp"
 #include "report/heading.hpp"
 #include "report/highlights.hpp"
 #include "report/sections.hpp"
+#include "report/series.hpp"
 
 namespace kernscope::report {
 namespace {
@@ -43,6 +45,19 @@ Block block_of(const Section& section, const Screen& screen, std::size_t least =
           std::min(least, size)};
 }
 
+// Each item is a few sentences that start a line.
+Block block_of(std::vector<std::string> items) {
+  std::erase(items, "");
+  return {items.size(), [items](std::size_t count) {
+            Lines lines;
+            for (const std::string& item : std::span(items).first(count)) {
+              std::ranges::move(wrapped_sentences(item, default_columns),
+                                std::back_inserter(lines));
+            }
+            return lines;
+          }};
+}
+
 bool copies_matter(const analysis::Summary& summary) {
   return combined(summary.copies).total + combined(summary.paging).total >
          summary.totals.kernel_time;
@@ -68,7 +83,9 @@ Lines middle_lines(const Report& report, std::size_t room) {
   Block kernels = block_of(kernel_section(summary), screen);
   Block copies = block_of(transfer_section(summary), screen);
   Block calls = block_of(call_section(summary), screen);
-  Block devices = block_of(device_section(summary), screen);
+  Block devices = summary.devices.size() > 1 ? block_of(overlap_section(summary), screen) : Block{};
+  Block notes = block_of(note_section(summary), screen);
+  Block course = block_of({iteration_sentences(summary), stage_sentences(summary)});
 
   // Lines go to these wishes in turn. One for no items is passed over.
   const std::size_t all = max_ranked_rows;
@@ -77,21 +94,25 @@ Lines middle_lines(const Report& report, std::size_t room) {
   const std::size_t key_phases = phases_matter(summary) ? 4 : 0;
   const std::size_t key_parts = parts.size > 1 ? all : 0;
   const std::pair<Block&, std::size_t> wishes[] = {
-      {kernels, 2},         {advice, 1},          {timers, 5},    {phases, key_phases},
-      {causes, key_causes}, {advice, 2},          {operators, 3}, {devices, 4},
-      {parts, key_parts},   {copies, key_copies}, {kernels, 3},   {phases, key_phases * 2},
-      {timers, 10},         {copies, 2},          {calls, 3},     {advice, 3},
-      {causes, 5},          {kernels, 5},         {operators, 5}, {phases, 12},
-      {devices, 8},         {advice, all},        {copies, 4},    {calls, 5},
-      {timers, all},        {kernels, 10},        {phases, all},  {operators, 10},
-      {causes, all},        {calls, 8},           {devices, all}, {kernels, all}};
+      {kernels, 2},         {advice, 1},          {timers, 5},
+      {phases, key_phases}, {causes, key_causes}, {course, 2},
+      {devices, 2},         {advice, 2},          {notes, 2},
+      {operators, 3},       {devices, 4},         {parts, key_parts},
+      {copies, key_copies}, {kernels, 3},         {phases, key_phases * 2},
+      {timers, 10},         {copies, 2},          {calls, 3},
+      {advice, 3},          {causes, 5},          {kernels, 5},
+      {operators, 5},       {phases, 12},         {devices, 8},
+      {notes, 6},           {advice, all},        {copies, 4},
+      {calls, 5},           {timers, all},        {kernels, 10},
+      {phases, all},        {operators, 10},      {causes, all},
+      {calls, 8},           {devices, all},       {kernels, all}};
   for (const auto& [block, wanted] : wishes) {
     if (wanted > 0) block.grow(wanted, room);
   }
 
   Lines lines;
-  for (const Block* block : {&timers, &advice, &phases, &operators, &parts, &causes, &devices,
-                             &kernels, &copies, &calls}) {
+  for (const Block* block : {&timers, &advice, &phases, &notes, &operators, &parts, &course,
+                             &causes, &devices, &kernels, &copies, &calls}) {
     lines.insert(lines.end(), block->lines.begin(), block->lines.end());
   }
   return lines;
@@ -116,8 +137,10 @@ Lines bottom_lines(const Report& report) {
       {"summary", true},
       {"findings", !summary.findings.empty()},
       {"timers", !summary.timers.empty()},
-      {"phases", !summary.phases.empty() || !summary.operators.empty()},
+      {"phases", !summary.phases.empty() || !summary.operators.empty() || !summary.notes.empty()},
       {"loops", !summary.parts.empty()},
+      {"iterations", !all_series(summary).empty()},
+      {"stages", !summary.stages.empty()},
       {"gaps", summary.totals.gpu_idle > 0},
       {"launches", !summary.kernels.empty()},
       {summary.devices.empty() ? "api-trace" : "gpu-trace",
@@ -129,7 +152,11 @@ Lines bottom_lines(const Report& report) {
   if (names.size() == 1) return {};
   Lines lines = caveats(report);
   lines.emplace(lines.begin());
-  lines.push_back(fmt::format("More: --print-{{{}}}", fmt::join(names, ",")));
+  const auto line = [&] { return fmt::format("More: --print-{{{}}}", fmt::join(names, ",")); };
+  for (const std::string_view minor : {"launches", "gpu-trace"}) {
+    if (width_of(line()) > default_columns) std::erase(names, minor);
+  }
+  lines.push_back(line());
   return lines;
 }
 

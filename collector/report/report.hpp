@@ -28,13 +28,15 @@ struct Options {
   bool api_trace = false;
   bool findings = false, timers = false, phases = false;
   bool loops = false, gaps = false, launches = false;
+  bool iterations = false;  // Needs a summary that kept them.
+  bool stages = false;
 
   std::string subject;  // For the title: the file, or the command that was recorded.
   Screen screen;
 
   bool names_a_table() const {
     return summary || gpu_trace || api_trace || findings || timers || phases || loops || gaps ||
-           launches;
+           launches || iterations || stages;
   }
 };
 

@@ -71,15 +71,4 @@ Section transfer_section(const Summary& summary) {
   return {header, rows.size(), row, first_rows(rows.size())};
 }
 
-Section device_section(const Summary& summary) {
-  const auto row = [&summary](std::size_t index) {
-    const analysis::DeviceUse& use = summary.devices[index];
-    return Row{row_name(use),
-               {count_text(use.operations), duration_text(use.busy), duration_text(use.idle),
-                share_text(use.busy, use.busy + use.idle)}};
-  };
-  const std::size_t size = summary.devices.size() > 1 ? summary.devices.size() : 0;
-  return {{"GPU", {"ops", "busy", "idle", "% busy"}}, size, row, first_rows(size)};
-}
-
 }  // namespace kernscope::report

@@ -4,6 +4,7 @@
 
 #include "report/advice.hpp"
 #include "report/cells.hpp"
+#include "report/graph_text.hpp"
 #include "report/heading.hpp"
 #include "report/overview.hpp"
 #include "report/profile.hpp"
@@ -144,9 +145,16 @@ void write_explanation(const Report& report, Output& out) {
   };
   if (options.timers) write({timer_section}, "No timers round GPU work were recorded.");
   if (options.findings) write_paragraph(Advice(report).full(), out);
-  if (options.phases) write({phase_section, operator_section}, "No ranges were recorded.");
+  if (options.phases)
+    write({phase_section, note_section, operator_section}, "No ranges were recorded.");
   if (options.loops) {
     write({part_section, loop_section, critical_path_section}, "No GPU work was recorded.");
+  }
+  if (options.iterations && write_iterations(report.summary, options.screen, out) == 0) {
+    write_paragraph({"No loops were found, and no phase with GPU work repeats."}, out);
+  }
+  if (options.stages) {
+    write({stage_section, span_stage_section, overlap_section}, "No GPU work was recorded.");
   }
   if (options.gaps) {
     write(

@@ -9,6 +9,15 @@ bool is_trivial(Ns saving, const Evidence& evidence) {
   return saving < min_saving || saving < evidence.working_time() / 20;
 }
 
+// Buckets are why the launches are many, so they go first if they explain most of that saving.
+void put_cause_first(std::vector<Finding>& findings) {
+  const auto symptom = std::ranges::find(findings, "launch-bound", &Finding::id);
+  const auto cause = std::ranges::find(symptom, findings.end(), "degree-bucketing", &Finding::id);
+  if (cause != findings.end() && cause->saving >= symptom->saving / 2) {
+    std::rotate(symptom, cause, cause + 1);
+  }
+}
+
 }  // namespace
 
 Ns Evidence::working_time() const {
@@ -21,8 +30,9 @@ Ns Evidence::working_time() const {
 
 Advisor::Advisor(const Evidence& evidence) : evidence_(evidence), small_grids_(evidence) {
   if (evidence.summary.devices.empty()) return;
-  for (const auto make : {sync_in_loop, launch_bound, alloc_in_loop, host_bound, transfer_bound,
-                          pageable_copy, serialized_threads, page_faults}) {
+  for (const auto make :
+       {sync_in_loop, launch_bound, alloc_in_loop, host_bound, transfer_bound, pageable_copy,
+        serialized_threads, page_faults, degree_bucketing, device_imbalance}) {
     if (std::unique_ptr<Detector> detector = make(evidence)) {
       trials_.emplace_back(Trial{std::move(detector)}).replay.start_run(evidence.catalog.run.start);
     }
@@ -81,6 +91,7 @@ std::vector<Finding> Advisor::priced_findings(Ns recorded_end) const {
   }
   std::stable_sort(findings.begin(), findings.end(),
                    [](const Finding& a, const Finding& b) { return a.saving > b.saving; });
+  put_cause_first(findings);
   return findings;
 }
 

@@ -45,6 +45,8 @@ class Detector {
 
 // Each is null if the first reading shows that it cannot apply.
 std::unique_ptr<Detector> launch_bound(const Evidence& evidence);
+std::unique_ptr<Detector> degree_bucketing(const Evidence& evidence);
+std::unique_ptr<Detector> device_imbalance(const Evidence& evidence);
 std::unique_ptr<Detector> sync_in_loop(const Evidence& evidence);
 std::unique_ptr<Detector> alloc_in_loop(const Evidence& evidence);
 std::unique_ptr<Detector> pageable_copy(const Evidence& evidence);

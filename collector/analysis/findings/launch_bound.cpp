@@ -12,7 +12,7 @@ constexpr Ns short_operation = 30'000;
 // A fused loop still has to look now and then whether it is done.
 constexpr int waits_between_checks = 32;
 constexpr std::int64_t min_launches = 30;
-constexpr std::size_t max_sequence = 48, max_sequence_text = 100;
+constexpr std::size_t max_sequence = 48;
 
 class LaunchBound final : public Detector {
  public:
@@ -75,10 +75,10 @@ class LaunchBound final : public Detector {
         .id = "launch-bound",
         .title = has_waits ? "Launch less, and read back less often" : "Fuse the small launches",
         .where = places_.where(),
-        .evidence = fmt::format("{} run for {} on average, and take {} each to issue{}",
-                                count_of(count, "operation"), duration_text(gpu_time_ / count),
-                                duration_text(host_time_ / count),
-                                is_whole_loop ? ": " + sequence_of(*loop) + "." : "."),
+        .evidence = fmt::format(
+            "{} run for {} on average, and take {} each to issue{}", count_of(count, "operation"),
+            duration_text(gpu_time_ / count), duration_text(host_time_ / count),
+            is_whole_loop ? ": " + sequence_of(*loop, evidence_.names) + "." : "."),
         .advice = advice(has_waits, loop != nullptr && loop->grids_vary),
         .saving = std::min(saving, short_gaps)};
   }
@@ -88,20 +88,6 @@ class LaunchBound final : public Detector {
     bool in_sequence = false, has_just_waited = false;
     std::int64_t waits = 0;
   };
-
-  std::string sequence_of(const Loop& loop) const {
-    std::string text;
-    for (auto first = loop.operations.begin(); first != loop.operations.end();) {
-      if (text.size() > max_sequence_text) return text + " and more";
-      const auto after =
-          std::find_if(first, loop.operations.end(), [&](auto& name) { return name != *first; });
-      text += text.empty() ? "" : " > ";
-      if (after - first > 1) text += fmt::format("{} x ", after - first);
-      text += *first == "memcpy DtoH" ? "read" : evidence_.names.operation(*first);
-      first = after;
-    }
-    return text;
-  }
 
   std::string advice(bool has_waits, bool grids_vary) const {
     const bool is_pytorch = evidence_.operators.size() > 0;

@@ -7,7 +7,7 @@
 namespace kernscope::analysis {
 namespace {
 
-constexpr std::size_t max_calls_named = 3;
+constexpr std::size_t max_calls_named = 3, max_sequence_text = 100;
 
 model::LabelId label_in(std::uint64_t key) {
   return static_cast<model::LabelId>(key);
@@ -95,6 +95,20 @@ std::string Places::census() const {
                               : main != nullptr ? "A loop of " + count_of(iterations, "iteration")
                                                 : "The run";
   return subject + " has " + listed(items);
+}
+
+std::string sequence_of(const Loop& loop, const Names& names) {
+  std::string text;
+  for (auto first = loop.operations.begin(); first != loop.operations.end();) {
+    if (text.size() > max_sequence_text) return text + " and more";
+    const auto after =
+        std::find_if(first, loop.operations.end(), [&](auto& name) { return name != *first; });
+    text += text.empty() ? "" : " > ";
+    if (after - first > 1) text += fmt::format("{} x ", after - first);
+    text += *first == "memcpy DtoH" ? "read" : names.operation(*first);
+    first = after;
+  }
+  return text;
 }
 
 std::string listed(const std::vector<std::string>& items) {

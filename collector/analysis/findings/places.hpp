@@ -45,6 +45,9 @@ auto heaviest(const auto& weights) {
       ->first;
 }
 
+/// A typical iteration: "memset > 2 x relax > read".
+std::string sequence_of(const Loop& loop, const Names& names);
+
 /// "a, b and c".
 std::string listed(const std::vector<std::string>& items);
 

@@ -27,8 +27,11 @@ std::vector<Loop> by_start(std::vector<Loop> loops) {
 
 class LoopAnalysis final : public Analysis {
  public:
-  explicit LoopAnalysis(const model::Catalog& catalog)
-      : catalog_(catalog), forecast_(catalog), by_track_(catalog.tracks.size()) {}
+  LoopAnalysis(const model::Catalog& catalog, IterationFile iteration_file)
+      : catalog_(catalog),
+        iteration_file_(std::move(iteration_file)),
+        forecast_(catalog),
+        by_track_(catalog.tracks.size()) {}
 
   bool wants(model::Kind kind) const override { return model::runs_on_gpu(kind); }
 
@@ -51,7 +54,7 @@ class LoopAnalysis final : public Analysis {
     while (!sequences_.empty()) {
       const auto entry = sequences_.extract(sequences_.begin());
       const auto first = static_cast<std::int32_t>(all.size());
-      for (Loop& loop : loops_of(entry.mapped(), search)) {
+      for (Loop& loop : loops_of(entry.mapped(), search, iteration_file_)) {
         loop.process = entry.key();
         if (loop.parent != model::unknown) loop.parent += first;
         all.push_back(std::move(loop));
@@ -62,6 +65,7 @@ class LoopAnalysis final : public Analysis {
 
  private:
   const model::Catalog& catalog_;
+  IterationFile iteration_file_;
   Forecast forecast_;
   PageFile file_;
   std::map<model::ProcessId, Sequence> sequences_;
@@ -70,8 +74,8 @@ class LoopAnalysis final : public Analysis {
 
 }  // namespace
 
-std::unique_ptr<Analysis> loops(const model::Catalog& catalog) {
-  return std::make_unique<LoopAnalysis>(catalog);
+std::unique_ptr<Analysis> loops(const model::Catalog& catalog, const IterationFile& file) {
+  return std::make_unique<LoopAnalysis>(catalog, file);
 }
 
 }  // namespace kernscope::analysis

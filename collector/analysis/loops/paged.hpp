@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "support/file.hpp"
@@ -31,7 +32,7 @@ class PageFile {
 };
 
 /// An array that is filled once and then read, with only a few of its pages in memory.
-template <typename Item>
+template <typename Item, std::size_t page_items = 4096>
 class Paged {
  public:
   explicit Paged(PageFile& file) : file_(file) {}
@@ -61,8 +62,6 @@ class Paged {
   }
 
  private:
-  static constexpr std::size_t page_items = 4096;
-
   struct Slot {
     std::size_t page = SIZE_MAX;
     std::vector<Item> items;

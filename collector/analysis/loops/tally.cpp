@@ -15,6 +15,21 @@ Ns median_of(std::vector<Ns> times) {
   return std::midpoint(times[(times.size() - 1) / 2], times[times.size() / 2]);
 }
 
+// The shortest period of the values, which must fit twice. The first tenth may be a warm-up.
+std::int64_t cycle_of(std::vector<std::uint32_t> values) {
+  std::ranges::reverse(values);
+  std::vector<std::size_t> border(values.size() + 1);  // By length, as in Knuth-Morris-Pratt.
+  std::size_t cycle = 0;
+  for (std::size_t length = 2; length <= values.size(); ++length) {
+    std::size_t match = border[length - 1];
+    while (match > 0 && values[match] != values[length - 1]) match = border[match];
+    border[length] = match + (values[match] == values[length - 1] ? 1 : 0);
+    const std::size_t period = length - border[length];
+    if (period > 1 && period * 2 <= length && length * 10 >= values.size() * 9) cycle = period;
+  }
+  return static_cast<std::int64_t>(cycle);
+}
+
 }  // namespace
 
 void Tally::begin_run(const Sequence& sequence, const Run& run) {
@@ -26,10 +41,20 @@ void Tally::begin_run(const Sequence& sequence, const Run& run) {
 
 void Tally::add_iteration(const Sequence& sequence, Span iteration) {
   const Ns start = sequence.details[iteration.begin].start;
-  if (std::exchange(in_run_, true)) note_period(start - iteration_start_);
-  iteration_start_ = start;
+  if (std::exchange(in_run_, true)) {
+    note_period(start - open_.start);
+    close_iteration(start);
+  }
+  open_ = {.start = start};
+  run_end_ = std::max(run_end_, start);
   ++loop_.iterations;
   note_shape(cover(sequence, iteration), iteration);
+}
+
+void Tally::close_iteration(Ns end) {
+  open_.time = end - open_.start;
+  open_.idle += std::max<Ns>(0, end - run_end_);
+  series_->add(open_);
 }
 
 Tally::Shape Tally::cover(const Sequence& sequence, Span span) {
@@ -47,6 +72,8 @@ Tally::Shape Tally::cover(const Sequence& sequence, Span span) {
       const auto z = static_cast<std::uint64_t>(label.grid_z);
       shape.grids += mix(name, detail.size + (y << 32) + (z << 48));
     }
+    open_.load.add(label, detail.size, detail.end - detail.start);
+    open_.idle += std::max<Ns>(0, detail.start - end);
     end = std::max(end, detail.end);
     lowest = std::min(lowest, static_cast<std::uint64_t>(detail.correlation) - 1);
     highest = std::max(highest, detail.correlation);
@@ -59,6 +86,7 @@ Tally::Shape Tally::cover(const Sequence& sequence, Span span) {
 }
 
 void Tally::end_run(const Sequence& sequence, const Run& run) {
+  if (in_run_) close_iteration(run_end_);
   cover(sequence, {run.span.end, run.extent().end});
 
   // On several streams, a run may begin before the last one has ended.
@@ -67,6 +95,7 @@ void Tally::end_run(const Sequence& sequence, const Run& run) {
 }
 
 void Tally::note_shape(Shape shape, Span iteration) {
+  if (grids_.size() < max_periods) grids_.push_back(static_cast<std::uint32_t>(shape.grids));
   Shape& recent = shapes_[shape.names % shapes_.size()];
   if (recent.names == shape.names) {
     loop_.grids_vary |= recent.grids != shape.grids;
@@ -97,6 +126,11 @@ void Tally::note_period(Ns period) {
 Loop Tally::loop(const Sequence& sequence) const {
   Loop loop = loop_;
   loop.typical_iteration = median_of(periods_);
+  loop.series = series_;
+  if (loop.grids_vary) {
+    loop.distinct_grids = std::ssize(std::set(grids_.begin(), grids_.end()));
+    loop.grid_cycle = cycle_of(grids_);
+  }
   const std::vector<std::string>& strings = sequence.catalog.strings;
   for (Index at = 0; at < std::min(max_operations, typical_.size()); ++at) {
     loop.operations.push_back(strings[sequence[typical_.begin + at]]);

@@ -45,8 +45,8 @@ bool loads_data(const Sequence& sequence, const Run& run) {
 }
 
 struct Node {
-  std::vector<Symbol> symbols;
   Tally tally;
+  std::vector<Symbol> symbols;
   std::vector<Node*> children;
 
   struct Inner {
@@ -59,10 +59,11 @@ struct Node {
 
 class Tree {
  public:
-  Tree(const Sequence& sequence, Search& search) : sequence_(sequence), search_(search) {}
+  Tree(const Sequence& sequence, Search& search, const IterationFile& file)
+      : sequence_(sequence), search_(search), file_(file) {}
 
   void add_outermost(const Run& run) {
-    roots_.push_back(&nodes_.emplace_back());
+    roots_.push_back(&nodes_.emplace_back(Node{Tally(file_)}));
     measure(*roots_.back(), run, 1);
   }
 
@@ -119,7 +120,7 @@ class Tree {
     if (parent.children.size() == max_children || nodes_.size() - roots_.size() == max_nested) {
       return nullptr;
     }
-    nodes_.emplace_back().symbols = std::move(symbols);
+    nodes_.push_back({Tally(file_), std::move(symbols)});
     return parent.children.emplace_back(&nodes_.back());
   }
 
@@ -131,6 +132,7 @@ class Tree {
 
   const Sequence& sequence_;
   Search& search_;
+  const IterationFile& file_;
   std::deque<Node> nodes_;
   std::vector<Node*> roots_;
   std::size_t remembered_ = 0;
@@ -154,7 +156,7 @@ void part_outermost(std::vector<Loop>& loops) {
 
 }  // namespace
 
-std::vector<Loop> loops_of(const Sequence& sequence, Search& search) {
+std::vector<Loop> loops_of(const Sequence& sequence, Search& search, const IterationFile& file) {
   std::vector<Run> runs = search.runs_in(sequence, {0, sequence.steps.size()});
   std::erase_if(runs, [&](const Run& run) { return loads_data(sequence, run); });
   if (runs.size() > max_outermost) {
@@ -164,7 +166,7 @@ std::vector<Loop> loops_of(const Sequence& sequence, Search& search) {
     runs.resize(max_outermost);
     std::ranges::sort(runs, {}, [](const Run& run) { return run.span.begin; });
   }
-  Tree tree(sequence, search);
+  Tree tree(sequence, search, file);
   for (const Run& run : runs) tree.add_outermost(run);
   std::vector<Loop> loops = tree.loops();
   part_outermost(loops);

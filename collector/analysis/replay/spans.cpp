@@ -18,7 +18,8 @@ struct Spans::Span {
   Replay replay;
 };
 
-Spans::Spans(const Survey& survey) : survey_(survey), threads_(survey.threads.size()) {}
+Spans::Spans(const model::Catalog& catalog, const Survey& survey)
+    : catalog_(catalog), survey_(survey), threads_(survey.threads.size()) {}
 
 Spans::~Spans() = default;
 
@@ -54,11 +55,14 @@ void Spans::add_to(Thread& thread, const Step& step) {
   counters.launches += !step.work.empty() || step.lacks_record ? 1 : 0;
   counters.unrecorded += step.lacks_record ? 1 : 0;
   counters.waits += step.blocks && step.call_class != CallClass::release ? 1 : 0;
-  for (const Work& work : step.work) counters.gpu += work.duration;
+  for (const Work& work : step.work) {
+    counters.gpu += work.duration;
+    counters.stages[survey_.stages[work.operation->event.label]] += work.duration;
+  }
   for (Span* span : thread.replayed) replay(*span, step);
 }
 
-void Spans::replay(Span& span, const Step& step) {
+void Spans::replay(Span& span, const Step& step) const {
   const auto [start, end] = span.replay.run(step);
   SpanResult& result = span.result;
   const Ns recorded_length = step.call.end - (step.arrival_from + step.host());
@@ -71,6 +75,7 @@ void Spans::replay(Span& span, const Step& step) {
   if (step.blocks) result.synchronized_device = step.device;
   for (const Work& work : step.work) {
     const model::Event& event = work.operation->event;
+    result.load.add(catalog_.label(event), static_cast<std::uint32_t>(event.value), work.duration);
     if (work.is_kernel) result.kernel.offer({work.duration + 1, event.label});
     if (event.end <= result.work_end) continue;
     result.work_end = event.end;
@@ -88,6 +93,9 @@ SpanResult Spans::measure(const Span& span, Ns time) const {
   times.unrecorded = span.is_replayed ? now.unrecorded - span.before.unrecorded : times.launches;
   if (survey_.threads[span.thread].launches_are_missing) times.unrecorded += times.launches + 1;
   times.gpu = now.gpu - span.before.gpu;
+  for (std::size_t stage = 0; times.gpu > 0 && stage < std::size(stage_names); ++stage) {
+    times.stages.times[stage] = now.stages.times[stage] - span.before.stages.times[stage];
+  }
   times.host = time - span.start;
   times.inherited_wait = std::clamp<Ns>(span.last_end - span.last_replayed_end, 0, times.host);
   times.synchronized =

@@ -9,6 +9,7 @@ namespace kernscope::analysis {
 /// What a stretch of one thread did: a range, or the time between two reads of a clock.
 struct SpanResult {
   SpanTimes times;
+  Load load;
   std::int64_t waits = 0;
   Ns work_end = long_ago;  // Of the operations that it owns, as recorded.
   std::int32_t loop = model::unknown;
@@ -33,7 +34,7 @@ class Spans {
   };
   using Handle = std::unique_ptr<Span, Closer>;
 
-  explicit Spans(const Survey& survey);
+  Spans(const model::Catalog& catalog, const Survey& survey);
   ~Spans();
 
   Handle open(ThreadId thread, Ns time);
@@ -46,6 +47,7 @@ class Spans {
   struct Counters {
     std::int64_t launches = 0, unrecorded = 0, waits = 0;
     Ns gpu = 0;
+    Stages stages;
   };
   struct Thread {
     Counters counters;
@@ -54,8 +56,9 @@ class Spans {
 
   void discard(Span* span);
   void add_to(Thread& thread, const Step& step);
-  static void replay(Span& span, const Step& step);
+  void replay(Span& span, const Step& step) const;
 
+  const model::Catalog& catalog_;
   const Survey& survey_;
   std::vector<Thread> threads_;
   std::vector<std::unique_ptr<Span>> spare_;

@@ -37,6 +37,8 @@ struct HostThread {
 
 struct Survey {
   RangeNames range_names;
+  std::vector<Stage> stages;  // By label.
+  IterationFile iteration_file;
   std::vector<HostThread> threads;
   std::vector<ThreadId> thread_of_track;
   OneTimeWork one_time_work;

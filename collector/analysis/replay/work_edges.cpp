@@ -11,6 +11,7 @@ constexpr std::size_t max_streams_searched = 32;
 }  // namespace
 
 double share_of_device(const model::Catalog& catalog, const model::Event& kernel) {
+  if (catalog.track(kernel).device == model::unknown) return 1.0;
   const model::Label& shape = catalog.label(kernel);
   const model::Device& device = catalog.devices[catalog.track(kernel).device];
   const double threads = static_cast<double>(kernel.value) * shape.grid_y * shape.grid_z *

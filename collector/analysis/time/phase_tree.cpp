@@ -4,6 +4,7 @@ namespace kernscope::analysis {
 namespace {
 
 constexpr std::uint32_t not_named = UINT32_MAX, named_by_number = UINT32_MAX - 1;
+constexpr PhaseTree::Node max_series = 4096;
 
 // A multiplicative hash keeps only its high bits well mixed, and the map looks at the low ones.
 std::uint64_t child_key(PhaseTree::Node parent, std::uint32_t name) {
@@ -71,15 +72,37 @@ void PhaseTree::end(const model::Event& range) {
   std::vector<Open>& open = open_[survey_.thread_of_track[range.track]];
   const auto ending = std::find_if(open.rbegin(), open.rend(),
                                    [&](const Open& candidate) { return candidate.range == range; });
-  nodes_[ending->node].times += spans_.measure(*ending->span, range.end).times;
+  const SpanResult result = spans_.measure(*ending->span, range.end);
+  nodes_[ending->node].times += result.times;
+  if (catalog_.label(range).kind == model::Kind::range) add_iteration(*ending, result);
   open.erase(std::next(ending).base());
+}
+
+void PhaseTree::add_iteration(const Open& open, const SpanResult& result) {
+  if (open.node >= max_series || catalog_.devices.empty()) return;
+  if (open.node >= std::ssize(series_)) series_.resize(open.node + 1);
+  std::shared_ptr<IterationSeries>& series = series_[open.node];
+  if (!series) series = std::make_shared<IterationSeries>(survey_.iteration_file);
+  const SpanTimes& times = result.times;
+  series->add({open.range.start, times.synchronized,
+               std::max<Ns>(0, times.synchronized - times.gpu), result.load, open.frontier});
+}
+
+std::shared_ptr<const IterationSeries> PhaseTree::series_of(Node node) const {
+  const SpanTimes& times = nodes_[node].times;
+  const bool is_loop = times.calls > 1 && times.gpu > 0 && times.is_known();
+  return is_loop && node < std::ssize(series_) ? series_[node] : nullptr;
 }
 
 void PhaseTree::note(const model::Event& mark) {
   const std::optional<double> value = noted_value(catalog_, mark);
   if (!value) return;
-  const std::vector<Open>& open = open_[survey_.thread_of_track[mark.track]];
-  notes_.add(open.empty() ? model::unknown : open.back().node, catalog_.full_name(mark), *value);
+  std::vector<Open>& open = open_[survey_.thread_of_track[mark.track]];
+  std::string name = catalog_.full_name(mark);
+  if (!open.empty() && name == "frontier") {
+    open.back().frontier = open.back().frontier.value_or(0) + *value;
+  }
+  notes_.add(open.empty() ? model::unknown : open.back().node, std::move(name), *value);
 }
 
 PhaseTree::Node PhaseTree::current(ThreadId thread) const {
@@ -135,7 +158,7 @@ std::vector<Phase> PhaseTree::as_tree() const {
     position[node] = static_cast<std::int32_t>(phases.size());
     phases.push_back({name(node),
                       sum.parent != model::unknown ? position[sum.parent] : model::unknown,
-                      sum.depth, sum.times, gaps[node], notes_.of(node)});
+                      sum.depth, sum.times, gaps[node], notes_.of(node), series_of(node)});
   }
   return phases;
 }

@@ -57,10 +57,13 @@ class PhaseTree {
     model::Event range;
     Node node;
     Spans::Handle span;
+    std::optional<double> frontier;
   };
 
   std::uint32_t name_of(const model::Event& range);
   Node parent_for(const model::Event& range, ThreadId thread) const;
+  void add_iteration(const Open& open, const SpanResult& result);
+  std::shared_ptr<const IterationSeries> series_of(Node node) const;
   std::vector<Node> in_tree_order() const;
   std::vector<Gaps> inclusive_gaps() const;
 
@@ -76,7 +79,8 @@ class PhaseTree {
   std::vector<Sum> nodes_;
   tsl::robin_map<Node, Gaps> gaps_;
   Notes notes_;
-  std::vector<std::vector<Open>> open_;  // By thread, outermost first.
+  std::vector<std::shared_ptr<IterationSeries>> series_;  // Of the oldest nodes.
+  std::vector<std::vector<Open>> open_;                   // By thread, outermost first.
 };
 
 }  // namespace kernscope::analysis

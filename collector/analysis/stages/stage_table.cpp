@@ -1,0 +1,151 @@
+#include "analysis/stages/stage_table.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <tsl/robin_map.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
+#include "support/file.hpp"
+
+namespace kernscope::analysis {
+namespace {
+
+constexpr std::string_view builtin_rows =
+#include "builtin_stages.inc"
+    ;
+
+constexpr std::size_t max_file_bytes = 1'000'000;
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+// The pieces between the separators, less the padding round them. Empty ones are left out.
+std::vector<std::string> split(std::string_view text, std::string_view separators,
+                               std::string_view padding = "") {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, text.find_first_of(separators));
+    text.remove_prefix(std::min(text.size(), piece.size() + 1));
+    const std::size_t first = piece.find_first_not_of(padding);
+    if (first == std::string_view::npos) continue;
+    pieces.emplace_back(piece.substr(first, piece.find_last_not_of(padding) + 1 - first));
+  }
+  return pieces;
+}
+
+// Spreadsheets part the two fields with a comma, a semicolon or a tab, and may quote them.
+std::vector<std::string> fields_of(std::string_view line) {
+  return split(line.substr(0, line.find('#')), " \t,;", "\"");
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+  return line;
+}
+
+std::string without_arguments(std::string_view name) {
+  std::string bare;
+  int depth = 0;
+  for (const char letter : name) {
+    if (letter == '<' || letter == '(') ++depth;
+    if (depth == 0) bare += letter;
+    if ((letter == '>' || letter == ')') && depth > 0) --depth;
+  }
+  return bare;
+}
+
+bool holds_in_order(std::string_view name, const std::vector<std::string>& parts) {
+  for (const std::string& part : parts) {
+    const std::size_t found = name.find(part);
+    if (found == std::string_view::npos) return false;
+    name.remove_prefix(found + part.size());
+  }
+  return true;
+}
+
+}  // namespace
+
+StageTable::StageTable() {
+  extend(builtin_rows, "builtin.txt");
+}
+
+void StageTable::extend(std::string_view text, std::string_view source) {
+  if (text.find('\0') != std::string_view::npos) {
+    fail("{}: this is not UTF-8 text; save it as that", source);
+  }
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  std::vector<Row> rows;
+  for (int line = 1; !text.empty(); ++line) {
+    const std::vector<std::string> fields = fields_of(lower_case(take_line(text)));
+    if (fields.empty() || fields == std::vector<std::string>{"stage", "pattern"}) continue;
+    const auto* name = std::ranges::find(stage_names, fields[0]);
+    if (name == std::end(stage_names)) {
+      fail("{}, line {}: '{:.40}' is not one of the stages: {}", source, line, fields[0],
+           fmt::join(stage_names, ", "));
+    }
+    if (fields.size() != 2) {
+      fail("{}, line {}: a row is a stage and one pattern, with * for any spaces or commas in it",
+           source, line);
+    }
+    const std::string& pattern = fields[1];
+    if (std::ranges::any_of(pattern, [](char letter) { return letter < '!' || letter > '~'; })) {
+      fail("{}, line {}: a pattern is plain ASCII, with * for anything else", source, line);
+    }
+    rows.push_back({static_cast<Stage>(name - stage_names), split(pattern, "*"),
+                    pattern.find_first_of("<>()") != std::string::npos});
+  }
+  if (rows.empty()) fail("{}: it has no rows of a stage and a pattern", source);
+  rows_.insert(rows_.begin(), rows.begin(), rows.end());
+}
+
+void StageTable::extend_from_file(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) fail_with_errno(path);
+  std::string text(max_file_bytes + 1, '\0');
+  std::size_t size = 0;
+  while (const ssize_t count = read(file.get(), &text[size], text.size() - size)) {
+    if (count < 0) fail_with_errno(path);
+    size += count;
+  }
+  if (size > max_file_bytes) fail("{}: a table of stages has at most 1 MB", path);
+  extend(std::string_view(text).substr(0, size), path);
+}
+
+Stage StageTable::of_kernel(std::string_view name) const {
+  const std::string full = lower_case(name), bare = without_arguments(full);
+  const auto row = std::ranges::find_if(rows_, [&](const Row& candidate) {
+    return holds_in_order(candidate.sees_arguments ? full : bare, candidate.parts);
+  });
+  return row != rows_.end() ? row->stage : Stage::other;
+}
+
+std::vector<Stage> StageTable::by_label(const model::Catalog& catalog) const {
+  tsl::robin_map<model::StringId, Stage> by_name;
+  std::vector<Stage> stages;
+  stages.reserve(catalog.labels.size());
+  for (const model::Label& label : catalog.labels) {
+    Stage stage = model::runs_on_gpu(label.kind) ? Stage::transfer : Stage::other;
+    if (label.kind == model::Kind::kernel) {
+      if (!by_name.contains(label.name))
+        by_name[label.name] = of_kernel(catalog.strings[label.name]);
+      stage = by_name[label.name];
+    } else if (label.direction == model::Direction::peer_to_peer) {
+      stage = Stage::communication;
+    }
+    stages.push_back(stage);
+  }
+  return stages;
+}
+
+}  // namespace kernscope::analysis

@@ -1,0 +1,18 @@
+// The loops and phases whose iterations are known, as one list.
+#pragma once
+
+#include "analysis/iterations.hpp"
+#include "analysis/summary.hpp"
+
+namespace kernscope::report {
+
+struct Series {
+  const analysis::IterationSeries& iterations;
+  std::optional<std::int64_t> loop;  // An index into Summary::loops,
+  std::optional<std::string> phase;  // or a path.
+};
+
+/// Phases first.
+std::vector<Series> all_series(const analysis::Summary& summary);
+
+}  // namespace kernscope::report
