@@ -103,7 +103,8 @@ Section overlap_section(const Summary& summary) {
   const auto row = [&summary](std::size_t index) {
     const analysis::DeviceUse& use = summary.devices[index];
     Row shown{row_name(use), {duration_text(use.busy), duration_text(use.compute)}};
-    if (use.rank != model::unknown) shown.name.insert(0, fmt::format("rank {}: ", use.rank));
+    if (use.rank != model::unknown)
+      shown.name += fmt::format("{}(rank {})", shown.name.ends_with(' ') ? "" : " ", use.rank);
     for (const auto& [time, hidden] : {std::pair(use.transfer, use.hidden_transfer),
                                        std::pair(use.communication, use.hidden_communication)}) {
       shown.figures.push_back(time > 0 ? duration_text(time) : "-");

@@ -30,9 +30,12 @@ std::string bound_sentence(const IterationSeries::Sums& sums, std::string_view o
   const auto& counts = sums.count_by_bound;
   const auto most = static_cast<std::size_t>(std::ranges::max_element(counts) - counts.begin());
   if (counts[most] == sums.count) {
-    return fmt::format("{} iterations{} are bound by {}.",
-                       sums.count == 2 ? "Both" : "All " + count_text(sums.count), of,
-                       bound_phrases[most]);
+    const Ns time = sums.time_by_bound.total();
+    const bool idles = static_cast<Bound>(most) == Bound::work && sums.idle > time / 5;
+    return fmt::format(
+        "{} iterations{} are bound by {}{}.",
+        sums.count == 2 ? "Both" : "All " + count_text(sums.count), of, bound_phrases[most],
+        idles ? ", yet idle for " + share_text(sums.idle, time) + " of their time" : "");
   }
   std::string text = fmt::format(
       "Of {} iterations{}, {} {} bound by {} ({} of the time)", count_text(sums.count), of,
@@ -58,7 +61,7 @@ std::string peak_sentence(const IterationSeries::Sums& sums) {
   if (stands_out(sums.frontier_peak)) {
     return sentence("The frontier", sums.frontier_peak, noted_text(sums.frontier_peak.value));
   }
-  const bool has_work = sums.time_by_bound[Bound::work] > 0;
+  const bool has_work = sums.time_by_bound[Bound::work] > 0 && sums.kernel_time > sums.copy_time;
   if (has_work && stands_out(sums.kernel_peak)) {
     return sentence("Kernel time", sums.kernel_peak,
                     duration_text(static_cast<Ns>(sums.kernel_peak.value)));
@@ -129,8 +132,9 @@ std::string iteration_sentences(const Summary& summary) {
     return tell(*phase.series, " of " + short_name(phase.name));
   }
   const analysis::RunPart* part = main_loop(summary);
-  if (part == nullptr || !summary.loops[part->loop].series) return "";
-  return tell(*summary.loops[part->loop].series, "");
+  if (part == nullptr) return "";
+  const analysis::Loop& loop = summary.loops[part->loop];
+  return loop.series && loop.iterations > 2 ? tell(*loop.series, "") : "";
 }
 
 std::string stage_sentences(const Summary& summary) {

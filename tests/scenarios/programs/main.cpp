@@ -36,6 +36,7 @@ int main(int count, char** words) {
   using namespace scenario;
   Table table = timer_scenarios();
   table.merge(gap_scenarios());
+  table.merge(graph_scenarios());
   table.merge(phase_scenarios());
   const auto chosen = count > 1 ? table.find(words[1]) : table.end();
   if (chosen == table.end()) {

@@ -11,6 +11,7 @@ using Table = std::map<std::string_view, void (*)()>;
 
 Table timer_scenarios();
 Table gap_scenarios();
+Table graph_scenarios();
 Table phase_scenarios();
 
 /// The second word of the command line, which picks another form of the scenario.

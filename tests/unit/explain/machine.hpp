@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <bit>
+#include <cmath>
 #include <map>
 
 #include "analysis/summary.hpp"
@@ -86,6 +88,16 @@ class Machine {
     ++now;
   }
 
+  void note(std::string_view name, double value, std::string_view domain = "kernscope.note") {
+    const bool is_whole = std::abs(value) < 1e15 && value == std::floor(value);
+    add(name,
+        {now, now, 0,
+         is_whole ? static_cast<std::int64_t>(value) : std::bit_cast<std::int64_t>(value)},
+        {.kind = model::Kind::mark,
+         .flags = is_whole ? model::flag::integer_payload : model::flag::real_payload,
+         .domain = scene.builder.string(domain)});
+  }
+
   void range(std::string_view name, const std::function<void()>& body,
              model::Kind kind = model::Kind::range) {
     const Ns start = now;
@@ -144,11 +156,13 @@ class Machine {
   std::map<std::int64_t, Ns> events_;
 };
 
-inline analysis::Summary summary_of(const std::function<void(Machine&)>& program) {
+inline analysis::Summary summary_of(const std::function<void(Machine&)>& program,
+                                    const analysis::Settings& settings = {}) {
   return analysis::summarize(model::scratch_recording([&](model::Builder& builder) {
-    Machine machine(builder);
-    program(machine);
-  }));
+                               Machine machine(builder);
+                               program(machine);
+                             }),
+                             no_progress, settings);
 }
 
 inline void expect_near(Ns actual, Ns expected, Ns tolerance) {
