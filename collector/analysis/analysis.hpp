@@ -30,7 +30,7 @@ std::unique_ptr<Analysis> stage_times(const model::Catalog& catalog,
                                       const std::vector<Stage>& stages);
 std::unique_ptr<Analysis> call_times(const model::Catalog& catalog);
 std::unique_ptr<Analysis> range_times(const model::Catalog& catalog, const RangeNames& names);
-std::unique_ptr<Analysis> loops(const model::Catalog& catalog, const IterationFile& file);
+std::unique_ptr<Analysis> loops(const model::Catalog& catalog, const IterationFile& file = nullptr);
 std::unique_ptr<Analysis> completeness(const model::Catalog& catalog);
 
 }  // namespace kernscope::analysis

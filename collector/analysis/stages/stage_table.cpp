@@ -88,7 +88,7 @@ void StageTable::extend(std::string_view text, std::string_view source) {
   std::vector<Row> rows;
   for (int line = 1; !text.empty(); ++line) {
     const std::vector<std::string> fields = fields_of(lower_case(take_line(text)));
-    if (fields.empty() || fields == std::vector<std::string>{"stage", "pattern"}) continue;
+    if (fields.empty() || fields[0] == "stage") continue;  // A header.
     const auto* name = std::ranges::find(stage_names, fields[0]);
     if (name == std::end(stage_names)) {
       fail("{}, line {}: '{:.40}' is not one of the stages: {}", source, line, fields[0],

@@ -47,6 +47,35 @@ class RealReports : public ::testing::Test {
   std::vector<Row> expected;
 };
 
+TEST_F(RealReports, SayWhatBoundsTheLevelsOfATraversal) {
+  const JsonReport road(trace("nsys/bfs-road-usa-rtx4090.sqlite.gz"));
+  EXPECT_EQ(road.text("/iteration_sums/0/bound_by/latency"), "6262");
+  EXPECT_EQ(road.text("/iteration_sums/0/peak_blocks"), R"({"iteration":5900,"value":1395})");
+  const std::string social = trace("nsys/bfs-livejournal-rtx4090.sqlite");
+  EXPECT_THAT(kernscope({"report", social}).out, ::testing::HasSubstr("peaks in iteration 5,"));
+  EXPECT_THAT(
+      kernscope({"report", "--csv", "--print-iterations", social}).out,
+      ::testing::ContainsRegex("\n0,,5,[0-9,]+\"work\",\n(.*\n)*0,,15,[0-9,]+\"latency\",\n"));
+}
+
+TEST_F(RealReports, TakeAUsersStages) {
+  const std::string social = trace("nsys/bfs-livejournal-rtx4090.sqlite");
+  const TemporaryFolder folder;
+  const std::string mine = folder.write("mine.txt", "traverse ExpandOneLevel\n");
+  EXPECT_THAT(kernscope({"report", "--csv", "--print-stages", "--stages", mine, social}).out,
+              ::testing::HasSubstr("\n\"traverse\",15,"));
+  EXPECT_THAT(kernscope({"report", "--stages", folder.file("none.txt"), social}).err,
+              ::testing::HasSubstr("none.txt: No such file"));
+}
+
+// The figures come from a sweep over the starts and ends in the trace's own JSON.
+TEST_F(RealReports, GiveARanksOverlap) {
+  EXPECT_THAT(JsonReport(trace("kineto/nccl-rank1.json.gz")).text("/devices/0"),
+              ::testing::EndsWith(R"("rank":1,"compute_ns":271973000,"transfer_ns":16504000,)"
+                                  R"("transfer_overlap_ns":7922000,"communication_ns":379053000,)"
+                                  R"("communication_overlap_ns":75530000})"));
+}
+
 TEST_F(RealReports, TotalsMatchToTheNanosecond) {
   std::map<std::string, std::string> idle;
   for (const Row& row : rows_of("expected-gaps.tsv", '\t')) idle[row[0]] = row[1];
@@ -55,6 +84,8 @@ TEST_F(RealReports, TotalsMatchToTheNanosecond) {
     const std::string name = row[0];
     if (name == "nsys/saxpy-mpi-a100.sqlite") row[6] = "57";  // It lists 38 calls twice.
     const JsonReport report(trace(name));
+    EXPECT_THAT(report.text("/findings"), ::testing::Not(::testing::HasSubstr("degree-bucketing")))
+        << name;
     Row found{name};
     for (const auto total : report["totals"].get_object())
       found.push_back(simdjson::minify(total.value));

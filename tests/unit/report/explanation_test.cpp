@@ -148,6 +148,31 @@ More: --print-{summary,findings,timers,phases,loops,gaps,launches,gpu-trace}
 )");
 }
 
+TEST(Explanation, NotesAreInEveryFormatWithTheirRates) {
+  Summary summary = training();
+  summary.notes = {{"vertices", 1, 2708, 2708, 2708, 2708}};
+  summary.phases[1].notes = {{"bytes", 100, 2e9, 1.5, 3e7, 3e7}, {"edges", 2, 8e6, 4e6, 4e6, 4e6}};
+  EXPECT_THAT(report_on(summary), AllOf(HasSubstr("  5 GB/s\n"), HasSubstr("  20 M edges/s\n")));
+  EXPECT_THAT(report_on(summary, {.phases = true}), HasSubstr("2,708"));
+  EXPECT_EQ(Json(summary).at("/notes/0/phase"), "null");
+  EXPECT_EQ(Json(summary).at("/notes/1/per_second"), "5000000000");
+  EXPECT_THAT(
+      report_on(summary, {.format = Format::csv, .phases = true}),
+      HasSubstr("\n\"step/model\",\"bytes\",100,2000000000,1.5,30000000,30000000,5000000000,\n"));
+}
+
+TEST(Explanation, GivesTheStagesOfTheRunAndOfItsSlowestTimer) {
+  Summary summary = training();
+  summary.stages = {{"dense", {1, 500 * ms}}, {"gather", {1, 300 * ms}}};
+  summary.timers[1].times.stages[analysis::Stage::gather] = 300 * ms;
+  summary.timers[1].times.stages[analysis::Stage::dense] = 100 * ms;
+  summary.stages.push_back({"other", {1, 200 * ms}});
+  EXPECT_THAT(report_on(summary), HasSubstr("GPU time by stage: dense 50%, gather 30%, other 20%. "
+                                            "Inside t.py:40-42: gather\n75%, dense 25%.\n"));
+  EXPECT_EQ(Json(summary).at("/span_stages/0/timer"), "1");
+  EXPECT_EQ(Json(summary).at("/span_stages/0/gather_ns"), "300000000");
+}
+
 TEST(Explanation, SaysWhenNothingStandsOutAndWhenStartUpDominates) {
   Summary summary = training();
   summary.findings.clear();

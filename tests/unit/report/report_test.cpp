@@ -236,7 +236,8 @@ TEST(Json, HasTotalsRowsAndTraces) {
   EXPECT_EQ(at("/kernels"),
             R"j([{"name":"relax(int*)","short_name":"relax","calls":2,"total_ns":4000000,)j"
             R"("mean_ns":2000000,"min_ns":1000000,"max_ns":3000000,"median_ns":2000000,)"
-            R"("launches":1,"launch_ns":500000,"queue_delay_ns":500000,"site":null}])");
+            R"("launches":1,"launch_ns":500000,"queue_delay_ns":500000,"site":null,)"
+            R"("stage":"other"}])");
   EXPECT_EQ(double(json["copies"].at(0)["bytes_per_second"]), 4e9);
   EXPECT_EQ(at("/copies/1/bytes_per_second"), "null");
   EXPECT_EQ(std::string_view(json["ranges"].at(1)["name"]), odd_name);
