@@ -22,16 +22,23 @@ run_simulated() {
   PATH=$build_dir/bin:$PATH exec -- "$@"
 }
 
+# choose_gpu ACTIVITY: says which GPU that will be on. Fails if it has had to take the simulated one.
+choose_gpu() {
+  local obstacle
+  if obstacle=$("$build_dir/samples/bfs" --scale 1 2>&1 >/dev/null); then
+    say "$1 on this machine's GPU"
+    return
+  fi
+  say "no GPU to use (${obstacle#bfs: })"
+  say "$1 on the simulated GPU, whose times are not those of a real one"
+  use_simulated_gpu
+  return 1
+}
+
 run_demo() {
   build_runnables
-  local bfs=$build_dir/samples/bfs recording=$build_dir/demo.kscope obstacle
-  if obstacle=$("$bfs" --scale 1 2>&1 >/dev/null); then
-    say "profiling samples/bfs on this machine's GPU"
-  else
-    say "no GPU to use (${obstacle#bfs: })"
-    say "profiling samples/bfs on the simulated GPU, whose times are not those of a real one"
-    use_simulated_gpu
-  fi
+  local bfs=$build_dir/samples/bfs recording=$build_dir/demo.kscope
+  choose_gpu "profiling samples/bfs" || true
   "$build_dir/bin/kernscope" record --force -o "${recording//%/%%}" -- "$bfs" "$@"
   say "to see more: $(printf '%q report --print-summary %q' "$build_dir/bin/kernscope" "$recording")"
 }

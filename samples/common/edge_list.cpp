@@ -22,17 +22,18 @@ struct Columns {
 // The first mark after the first field. Later ones may be decimal commas, or part of a label.
 char separator_of(std::string_view line) {
   const std::size_t start = line.starts_with('"') ? line.find('"', 1) : 0;
-  const std::size_t mark = line.find_first_of(",;|\t#{", start);
-  if (mark == std::string_view::npos || line[mark] == '#' || line[mark] == '{') return ' ';
+  const std::size_t mark = line.find_first_of(",;|\t", start);
+  if (mark == std::string_view::npos) return ' ';
   // Ids with a blank between them, whatever follows.
   const std::size_t blank = line.find(' ');
-  const bool is_spaced = line.find_first_not_of("0123456789") == blank && blank < mark &&
+  const bool is_spaced = line.find_first_not_of("0123456789.+e") == blank && blank < mark &&
                          line.find_first_not_of(' ', blank) < mark;
   return is_spaced ? ' ' : line[mark];
 }
 
 bool looks_numeric(std::string_view field) {
-  return field.find_first_of("0123456789+-.") == 0;
+  return field.find_first_of("0123456789+-.") == 0 ||
+         (field.starts_with('#') && !is_comment(field));
 }
 
 Columns columns_named(const Fields& header) {

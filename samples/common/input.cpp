@@ -49,6 +49,14 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+bool is_comment(std::string_view line) {
+  if (!line.starts_with('#')) return line.starts_with('%') || line.starts_with("//");
+  // A spreadsheet's error is a broken cell, and must not hide its row.
+  constexpr std::string_view errors[] = {"#N/A",  "#DIV/0!", "#REF!", "#VALUE!",
+                                         "#NUM!", "#NAME?",  "#NULL!"};
+  return std::ranges::none_of(errors, [&](auto error) { return line.starts_with(error); });
+}
+
 Input::Input(std::string path)
     : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb"), gzclose), buffer_(longest_line) {
   if (!file_) fail(std::strerror(errno));
@@ -93,15 +101,20 @@ bool Input::next_line() {
 }
 
 const Fields& Input::split(char separator) {
-  const auto ends_field = [&](char letter) {
-    return letter == separator || letter == '#' || (separator == ' ' && letter == '\t');
+  const char *at = line_.begin(), *const end = line_.end();
+  const auto at_comment = [&] {
+    return *at == '#' && (at == line_.begin() || is_blank(at[-1])) && is_comment({at, end});
   };
+  const auto at_separator = [&] { return *at == separator || (separator == ' ' && *at == '\t'); };
   fields_.clear();
-  for (const char *at = line_.begin(), *end = line_.end(); at != end && *at != '#';) {
+  while (at != end && !at_comment()) {
     const char* start = at;
-    for (bool quoted = false; at != end && (quoted || !ends_field(*at)); ++at) quoted ^= *at == '"';
+    while (at != end && *at >= '0' && *at <= '9') ++at;  // Most fields are nothing else.
+    for (bool quoted = false; at != end && (quoted || !(at_separator() || at_comment())); ++at) {
+      quoted ^= *at == '"';
+    }
     std::string_view field = trimmed({start, at});
-    if (at != end && *at != '#') ++at;
+    if (at != end && at_separator()) ++at;
     if (field.empty() && separator == ' ') continue;
     if (field.size() > 1 && field.front() == '"' && field.back() == '"') {
       field = trimmed(field.substr(1, field.size() - 2));
@@ -113,15 +126,20 @@ const Fields& Input::split(char separator) {
 }
 
 std::uint64_t Input::whole_number(std::string_view field, const char* meaning) const {
-  std::uint64_t number = 0;
-  if (parse(field, number)) return number;
-  // Data frames and NumPy write whole numbers as 12.0.
-  const std::string_view rest = field.substr(0, field.find_last_not_of('0') + 1);
-  if (rest.ends_with('.') && parse(rest.substr(0, rest.size() - 1), number)) return number;
+  if (std::uint64_t number = 0; parse(field, number)) return number;
+  // Data frames and NumPy write 12 as 12.0 or 1.200000e+01. But 1.000 may be a thousand, and a
+  // spreadsheet's 1.23457E+11 has lost digits.
+  double real = 0;
+  const std::size_t digits = std::min(field.find_first_of("eE"), field.size()) - 1;
+  if (parse(field, real) && real >= 0 && real == std::floor(real) && !field.ends_with(".000") &&
+      real < std::pow(10.0, std::clamp<std::size_t>(digits, 6, 15))) {
+    return static_cast<std::uint64_t>(real);
+  }
   fail(shown(field) + " is not " + meaning + ": expected a whole number from 0 to 2^64 - 1");
 }
 
 float Input::weight(std::string_view field) const {
+  if (int whole = 0; parse(field, whole)) return static_cast<float>(whole);  // Far quicker.
   double number = 0;
   if (!parse(field.substr(field.starts_with('+')), number) || std::isnan(number)) {
     fail(shown(field) + " is not a weight: expected a number such as 12 or -0.5");

@@ -15,9 +15,7 @@ using Fields = std::vector<std::string_view>;
 
 std::string lower_case(std::string_view text);
 
-inline bool is_comment(std::string_view line) {
-  return line.starts_with('#') || line.starts_with('%') || line.starts_with("//");
-}
+bool is_comment(std::string_view line);
 
 class Input {
  public:
@@ -30,8 +28,8 @@ class Input {
   bool next_line();
   std::string_view line() const { return line_; }
 
-  /// The line's fields, up to a `#`, without quotes or empty ones at the end. A separator of ' '
-  /// stands for any run of blanks.
+  /// The line's fields, up to a comment, without quotes or empty ones at the end. A separator of '
+  /// ' stands for any run of blanks.
   const Fields& split(char separator = ' ');
 
   // Each fails unless the whole field is one.
