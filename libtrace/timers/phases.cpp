@@ -1,11 +1,27 @@
 // Phases and notes, as NVTX sees them.
+#include "timers/phases.hpp"
+
 #include <nvtx3/nvToolsExt.h>
 
-#include <atomic>
+#include <cstring>
+#include <initializer_list>
 
 #include "kernscope/kernscope.h"
 
+using namespace kernscope::timers;
+
+constinit thread_local NoteSinks kernscope::timers::note_sinks;
+
 namespace {
+
+void add_amount(const char* name, double value) {
+  if (name == nullptr || (*name != 'b' && *name != 'e')) return;
+  for (Amounts* sink : {note_sinks.timer, note_sinks.bench}) {
+    if (sink == nullptr) continue;
+    if (std::strcmp(name, "bytes") == 0) sink->bytes += value;
+    if (std::strcmp(name, "edges") == 0) sink->edges += value;
+  }
+}
 
 nvtxDomainHandle_t note_domain() {
   static std::atomic<bool> known;
@@ -23,20 +39,26 @@ void mark(const char* name, int32_t type, nvtxEventAttributes_t::payload_t paylo
                                     .payloadType = type,
                                     .payload = payload,
                                     .messageType = NVTX_MESSAGE_TYPE_ASCII,
-                                    .message = {.ascii = name}};
+                                    .message = {.ascii = name != nullptr ? name : ""}};
   nvtxDomainMarkEx(note_domain(), &event);
 }
 
 }  // namespace
 
-void kernscope_phase_begin(const char* name) { nvtxRangePushA(name); }
+void kernscope_phase_begin(const char* name) {
+  nvtxRangePushA(name != nullptr ? name : "");
+}
 
-void kernscope_phase_end() { nvtxRangePop(); }
+void kernscope_phase_end() {
+  nvtxRangePop();
+}
 
 void kernscope_note(const char* name, double value) {
+  add_amount(name, value);
   mark(name, NVTX_PAYLOAD_TYPE_DOUBLE, {.dValue = value});
 }
 
 void kernscope_note_integer(const char* name, int64_t value) {
+  add_amount(name, static_cast<double>(value));
   mark(name, NVTX_PAYLOAD_TYPE_INT64, {.llValue = value});
 }

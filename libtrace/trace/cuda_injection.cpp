@@ -145,6 +145,21 @@ bool start_recording(const spool::Session& shared, spool::ProcessHeader& header)
 
 }  // namespace
 
+/// libkernscope.so calls this round its own CUDA calls. They then lie within an open call, which
+/// leaves them out, and their time counts as the profiler's.
+KERNSCOPE_EXPORT void kernscope_trace_own_work(int begins) {
+  static constexpr char own_work = 0;
+  ThreadState* thread = this_thread();
+  if (thread == nullptr) return;
+  const Busy busy;
+  if (begins != 0 && thread->call.function == nullptr) {
+    thread->call = {&own_work, thread->now()};
+  } else if (begins == 0 && thread->call.function == &own_work) {
+    thread->call.function = nullptr;
+    if (cupti.usable) write_own_overhead("scoped timers", thread->call.start, thread->now());
+  }
+}
+
 /// Returns 1 whatever happens: the program must start CUDA with or without us.
 KERNSCOPE_EXPORT int InitializeInjection() {
   static std::atomic<bool> entered;

@@ -102,6 +102,10 @@ DRIVER_CALL(cuCtxGetDevice_v2) {
   return give(p.device, live_context(p.ctx ? p.ctx : this_thread.context).device->ordinal);
 }
 
+DRIVER_CALL(cuCtxGetId) {
+  return give(p.ctxId, live_context(p.ctx ? p.ctx : this_thread.context).id.load());
+}
+
 // Peers can always reach each other.
 DRIVER_CALL(cuCtxEnablePeerAccess) {
   require(live_context(p.peerContext).device != current_context().device,

@@ -20,7 +20,10 @@ DRIVER_CALL(cuStreamEndCapture) {
 
 DRIVER_CALL(cuStreamIsCapturing) {
   GpuLock lock = lock_gpu();
-  const auto& capture = find_stream(p.hStream, lock).point.capture;
+  const Stream& stream = find_stream(p.hStream, lock);
+  // Unlike a use of the legacy stream, asking does not spoil the capture.
+  require(!capture_that_bars(stream), CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  const auto& capture = stream.point.capture;
   if (!capture) return give(p.captureStatus, CU_STREAM_CAPTURE_STATUS_NONE);
   return give(p.captureStatus, capture->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
                                                     : CU_STREAM_CAPTURE_STATUS_ACTIVE);

@@ -47,6 +47,11 @@ DRIVER_CALL(cuStreamDestroy_v2) {
   return CUDA_SUCCESS;
 }
 
+DRIVER_CALL(cuStreamGetCtx) {
+  GpuLock lock = lock_gpu();
+  return give(p.pctx, find_stream(p.hStream, lock).context);
+}
+
 DRIVER_CALL(cuStreamGetFlags) {
   GpuLock lock = lock_gpu();
   return give(p.flags, find_stream(p.hStream, lock).flags);

@@ -50,14 +50,19 @@ Graph end_capture(Stream& stream) {
   return std::move(capture->graph);
 }
 
-bool capturing(Stream& stream) {
-  if (&stream != &stream.context->legacy) return stream.point.capture != nullptr;
+Capture* capture_that_bars(const Stream& stream) {
+  if (&stream != &stream.context->legacy) return nullptr;
   for (const auto& capture : gpu().captures) {
     if (capture->origin->context == stream.context && capture->origin->blocking()) {
-      spoil(*capture, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+      return capture.get();
     }
   }
-  return false;
+  return nullptr;
+}
+
+bool capturing(Stream& stream) {
+  if (Capture* other = capture_that_bars(stream)) spoil(*other, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  return stream.point.capture != nullptr;
 }
 
 void capture_work(Stream& stream, const Work& work) {

@@ -38,6 +38,9 @@ Graph end_capture(Stream& stream);
 /// capture.
 bool capturing(Stream& stream);
 
+/// For the legacy stream, the capture of a blocking stream in its context; otherwise null.
+Capture* capture_that_bars(const Stream& stream);
+
 void capture_work(Stream& stream, const Work& work);
 
 /// Makes the stream's next node depend on a point, and draws the stream into that capture.

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "timers/basics.hpp"
+
+namespace kernscope::timers {
+
+/// Where a thread's notes of bytes and edges add up, if anywhere.
+struct NoteSinks {
+  Amounts *timer = nullptr, *bench = nullptr;
+};
+
+extern constinit thread_local NoteSinks note_sinks;
+
+}  // namespace kernscope::timers
