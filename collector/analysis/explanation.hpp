@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/batches.hpp"
 #include "model/event.hpp"
 
 namespace kernscope::analysis {
@@ -87,6 +88,8 @@ struct SpanTimes {
   /// If not, only `host` can be trusted. A few launches at the edge of a trace do no harm.
   bool is_known() const { return unrecorded * 20 <= launches; }
 
+  Ns best_known() const { return is_known() ? synchronized : host; }
+
   void operator+=(const SpanTimes& other) {
     calls += other.calls, launches += other.launches, unrecorded += other.unrecorded;
     host += other.host, gpu += other.gpu;
@@ -110,6 +113,8 @@ struct Phase {
   Gaps gaps;                // Those of its children included, as in the times.
   std::vector<Note> notes;  // Its own, in order of appearance.
   std::shared_ptr<const IterationSeries> series;  // Null unless it repeats and has GPU work.
+  Batches batches;          // The time of each call.
+  Ns first_start = 0;
 };
 
 /// For a note of `bytes` or `edges`: its sum over the phase's synchronized time.

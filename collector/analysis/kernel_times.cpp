@@ -70,16 +70,21 @@ class KernelAnalysis final : public Analysis {
 
   bool wants(model::Kind kind) const override { return kind == model::Kind::kernel; }
 
-  void add(const model::Event& event) override { kernels_.of(event).sum.add(event.duration()); }
+  void add(const model::Event& event) override {
+    Durations& durations = kernels_.of(event).sum;
+    durations.counts.add(event.duration());
+    durations.batches.add(event.duration());
+  }
 
   void finish(Summary& summary) override {
     std::vector<KernelTimes>& rows = summary.kernels;
     std::vector<std::string_view> names;
     rows.reserve(kernels_.all().size());
-    for (auto& [label, counts] : kernels_.all()) {
-      const Counted sorted = std::exchange(counts, DurationCounts()).sorted();
+    for (auto& [label, durations] : kernels_.all()) {
+      const Counted sorted = std::exchange(durations.counts, DurationCounts()).sorted();
       if (sorted.empty()) continue;
       rows.push_back(times_of(sorted));
+      rows.back().batches = std::move(durations.batches);
       rows.back().name = names.emplace_back(catalog_.strings[label->name]);
     }
     std::vector<std::string> shortened = short_names(names);
@@ -93,8 +98,13 @@ class KernelAnalysis final : public Analysis {
   }
 
  private:
+  struct Durations {
+    DurationCounts counts;
+    Batches batches;
+  };
+
   const model::Catalog& catalog_;
-  LabelGroups<DurationCounts> kernels_;
+  LabelGroups<Durations> kernels_;
 };
 
 }  // namespace

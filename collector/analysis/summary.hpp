@@ -48,6 +48,7 @@ struct KernelTimes {
   Ns queue_delay = 0;         // From the end of the call to the start of the kernel.
   std::string site;           // Where it is mostly launched; empty if unknown.
   Stage stage = Stage::other;
+  Batches batches;            // The duration of each.
 };
 
 struct StageTimes {
@@ -75,6 +76,7 @@ struct Transfers {
   Timing timing;
   std::int64_t bytes = 0;  // 0 if the source gives no sizes.
   std::int64_t faults = 0;
+  Batches batches;  // The duration of each.
 };
 
 /// A sequence of GPU operations that repeats, give or take a little.
@@ -98,6 +100,8 @@ struct Loop {
   // repeat, or 0 if they do not.
   std::int64_t distinct_grids = 1, grid_cycle = 1;
   std::shared_ptr<const IterationSeries> series;
+
+  Batches periods;  // From the start of each iteration to that of the next.
 };
 
 /// Rows are ordered by total time, longest first, and devices by number.
@@ -116,8 +120,9 @@ struct Summary {
   std::vector<RangeTimes> ranges;
   std::vector<Loop> loops;  // By start; a loop comes before those that it holds.
 
-  std::vector<RunPart> parts;  // Empty if no GPU worked.
-  Gaps gaps;                   // They sum to Totals::gpu_idle.
+  std::vector<RunPart> parts;                               // Empty if no GPU worked.
+  Gaps gaps;                                                // They sum to Totals::gpu_idle.
+  std::array<Batches, std::size(cause_names)> gap_batches;  // The gap before each operation.
   std::vector<GapSite> gap_sites;
   std::vector<Phase> phases;      // A tree: each is followed by its children.
   std::vector<Phase> operators;   // A flat list, by name.

@@ -27,6 +27,7 @@ class TransferAnalysis final : public Analysis {
   void add(const model::Event& event) override {
     Sum& sum = groups_.of(event).sum;
     sum.timing.add(event.duration());
+    sum.batches.add(event.duration());
     accumulate(sum.value, event.value);
   }
 
@@ -35,6 +36,7 @@ class TransferAnalysis final : public Analysis {
       if (sum.timing.count == 0) continue;
       Transfers row{catalog_.strings[label->name], label->direction, label->source, label->target,
                     sum.timing};
+      row.batches = sum.batches;
       const bool paging = label->kind == Kind::paging;
       const bool faults = paging && label->direction == model::Direction::unspecified;
       (faults ? row.faults : row.bytes) = sum.value;
@@ -53,6 +55,7 @@ class TransferAnalysis final : public Analysis {
  private:
   struct Sum {
     Timing timing;
+    Batches batches;
     std::int64_t value = 0;
   };
 

@@ -66,6 +66,7 @@ class Parser final : private OptionSet {
       misuse("--sync-phases does not work with --api-mode records");
     }
     if (recording) take_program(named);
+    if (arguments_.command == Command::compare) settle_compare(arguments_.contrast);
     if (arguments_.command == Command::sweep) settle_sweep(arguments_.contrast);
     if (arguments_.command == Command::export_file && arguments_.operands.size() > 1) {
       misuse("export takes one file; merge several with `kernscope import` first");
@@ -89,6 +90,9 @@ class Parser final : private OptionSet {
       describe(Command::export_file, help::export_file, help::export_examples);
       add_files();
       add_output("Gzipped if it ends in .gz; - is standard output")->required();
+    } else if (word == "compare") {
+      describe(Command::compare, help::compare, help::compare_examples);
+      describe_compare(*this, arguments_.contrast);
     } else if (word == "sweep") {
       describe(Command::sweep, help::sweep, help::sweep_examples);
       describe_sweep(*this, arguments_.contrast);

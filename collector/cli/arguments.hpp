@@ -15,6 +15,7 @@ enum class Command {
   report,
   import_files,
   export_file,
+  compare,
   sweep,
   doctor,
   collect,

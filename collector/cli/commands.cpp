@@ -90,13 +90,9 @@ int run_doctor(const Arguments& arguments) {
     subject_width = std::max(subject_width, report::width_of(printable(check.subject)));
     failed |= check.verdict == Verdict::failure;
   }
-  try {
-    write_to(STDOUT_FILENO, [&](report::Output& out, const report::Screen& /*screen*/) {
-      for (const record::Check& check : checks) write_check(check, subject_width, out);
-    });
-  } catch (const report::ClosedPipe&) {
-    // The exit code still gives the verdict.
-  }
+  print_before_exit_code([&](report::Output& out, const report::Screen& /*screen*/) {
+    for (const record::Check& check : checks) write_check(check, subject_width, out);
+  });
   return failed ? 1 : 0;
 }
 

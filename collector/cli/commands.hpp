@@ -11,6 +11,7 @@ int run_record(const Arguments& arguments);
 int run_report(const Arguments& arguments);
 int run_import(const Arguments& arguments);
 int run_export(const Arguments& arguments);
+int run_compare(const ContrastArguments& arguments);
 int run_sweep(const ContrastArguments& arguments);
 int run_doctor(const Arguments& arguments);
 

@@ -72,6 +72,27 @@ std::vector<std::string> resolved(std::vector<std::string> paths) {
 
 }  // namespace
 
+void describe_compare(OptionSet& options, ContrastArguments& arguments) {
+  options.list({"FILE"}, arguments.files);
+  options.list({"--before", "FILE...", "Repeated runs of the old program"}, arguments.before);
+  options.list({"--after", "FILE...", "Repeated runs of the new one"}, arguments.after);
+  describe_shared(options, arguments);
+  options.flag("--fail-if-slower", "Exit with 3 if the verdict is `slower`",
+               arguments.fails_if_slower);
+}
+
+void settle_compare(ContrastArguments& arguments) {
+  if (arguments.files.size() == 2 && arguments.before.empty() && arguments.after.empty()) {
+    arguments.before = {arguments.files.front()};
+    arguments.after = {arguments.files.back()};
+  } else if (!arguments.files.empty() || arguments.before.empty() || arguments.after.empty()) {
+    misuse("compare takes two files, or --before FILE... --after FILE...");
+  }
+  // One run that is counted twice would pass for a lack of noise.
+  refuse_repeated(resolved(arguments.before), "file");
+  refuse_repeated(resolved(arguments.after), "file");
+}
+
 void describe_sweep(OptionSet& options, ContrastArguments& arguments) {
   sweep::Options& study = arguments.study;
   options.list({"STUDY"}, arguments.studies);

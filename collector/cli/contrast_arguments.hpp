@@ -12,7 +12,7 @@ struct ContrastArguments {
   double tolerance = compare::default_tolerance;
   std::string phase;
 
-  std::vector<std::string> before, after;
+  std::vector<std::string> files, before, after;
   bool fails_if_slower = false;
 
   sweep::Options study;
@@ -21,9 +21,11 @@ struct ContrastArguments {
   bool quiet = false;
 };
 
+void describe_compare(OptionSet& options, ContrastArguments& arguments);
 void describe_sweep(OptionSet& options, ContrastArguments& arguments);
 
-/// Refuses options that make no sense together.
+// These refuse options that make no sense together.
+void settle_compare(ContrastArguments& arguments);
 void settle_sweep(ContrastArguments& arguments);
 
 }  // namespace kernscope::cli

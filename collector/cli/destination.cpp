@@ -56,6 +56,14 @@ void write_to(int descriptor, const Writing& write) {
                 write);
 }
 
+void print_before_exit_code(const Writing& write) {
+  try {
+    write_to(STDOUT_FILENO, write);
+  } catch (const report::ClosedPipe&) {
+    return;
+  }
+}
+
 void write_to(OutputFile& file, const Writing& write) {
   // A draft is empty, and a /dev/stdout that leads to a file must keep what it holds.
   const Descriptor descriptor(open(file.draft_path().c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));

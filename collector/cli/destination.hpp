@@ -21,6 +21,9 @@ using Writing = std::function<void(report::Output&, const report::Screen&)>;
 /// To standard output or standard error.
 void write_to(int descriptor, const Writing& write);
 
+/// To standard output, for a command whose exit code matters even if the reader has left.
+void print_before_exit_code(const Writing& write);
+
 /// To the file's draft, which is then published.
 void write_to(OutputFile& file, const Writing& write);
 

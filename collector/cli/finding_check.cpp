@@ -5,11 +5,6 @@
 #include "cli/terminal.hpp"
 
 namespace kernscope::cli {
-namespace {
-
-constexpr int exit_unchecked = 1, exit_found = 3;
-
-}  // namespace
 
 void FindingCheck::inspect(const analysis::Summary& summary) {
   std::string text;

@@ -8,6 +8,7 @@
 
 namespace kernscope::cli {
 
+inline constexpr int exit_unchecked = 1, exit_found = 3;
 inline constexpr std::string_view any_finding = "any";
 
 /// What --fail-on asks for.

@@ -50,6 +50,18 @@ Usage: kernscope export [OPTIONS] FILE -o OUT)";
 inline constexpr auto export_examples = R"(Example:
   kernscope export app.kscope -o app.json.gz)";
 
+inline constexpr auto compare =
+    R"(Says what changed between runs, and whether noise explains it. It takes any
+files that `report` reads. The verdict is faster, slower, same or unclear.
+
+Usage:
+  kernscope compare [OPTIONS] BEFORE AFTER
+  kernscope compare [OPTIONS] --before FILE... --after FILE...)";
+
+inline constexpr auto compare_examples = R"(Examples:
+  kernscope compare app.kscope app-2.kscope
+  kernscope compare --fail-if-slower --before old/*.kscope --after new/*.kscope)";
+
 inline constexpr auto sweep =
     R"(Times variants of a program on many inputs, and prints their speed-ups. Given
 only the folders of studies, it prints them as one table, and runs nothing.

@@ -26,6 +26,7 @@ int run(const Arguments& arguments) {
     case Command::report: return run_report(arguments);
     case Command::import_files: return run_import(arguments);
     case Command::export_file: return run_export(arguments);
+    case Command::compare: return run_compare(arguments.contrast);
     case Command::sweep: return run_sweep(arguments.contrast);
     case Command::doctor: return run_doctor(arguments);
     case Command::collect: return record::collect_preloaded(arguments.pid, arguments.record);

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <chrono>
 
 #include "cli/commands.hpp"
@@ -50,13 +48,9 @@ int run_sweep(const ContrastArguments& arguments) {
     studies.push_back(sweep::read_study(arguments.study.folder));
   }
   const sweep::Outcome outcome = sweep::evaluate(studies, table, arguments.tolerance);
-  try {
-    write_to(STDOUT_FILENO, [&](report::Output& out, const report::Screen& screen) {
-      contrast::write_study(outcome, arguments.format, screen, out);
-    });
-  } catch (const report::ClosedPipe&) {
-    // The exit code still says whether all went well.
-  }
+  print_before_exit_code([&](report::Output& out, const report::Screen& screen) {
+    contrast::write_study(outcome, arguments.format, screen, out);
+  });
   if (outcome.is_clean()) return 0;
   say(outcome.failures.empty() ? "the answers differ" : "some runs failed");
   return 1;

@@ -126,6 +126,7 @@ model::Run merged_run(std::span<const model::Recording> recordings, const Axis& 
     const model::Run& part = recording.catalog().run;
     run.end = std::max(run.end, part.end + axis.shift(part));
     run.dropped += std::clamp<std::int64_t>(part.dropped, 0, max_total - run.dropped);
+    run.millicpus = std::max(run.millicpus, part.millicpus);
     run.simulated |= part.simulated;
     run.finished &= part.finished;
   }
@@ -169,6 +170,8 @@ void merge_descriptions(std::span<const model::Recording> recordings, const Axis
   catalog.windows = merged_windows(recordings, axis);
   for (const model::Recording& recording : recordings) {
     for (const model::Notice& notice : recording.catalog().notices) add_notice(notice, catalog);
+    const std::vector<model::Conditions>& conditions = recording.catalog().conditions;
+    catalog.conditions.insert(catalog.conditions.end(), conditions.begin(), conditions.end());
   }
   if (axis.is_guessed()) {
     catalog.set_notice({"clocks-not-aligned",

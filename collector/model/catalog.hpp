@@ -21,6 +21,7 @@ struct Run {
   bool finished = true;        // False while it is written, and if its collector was killed.
   std::int64_t collector = 0;  // While unfinished: the pids of the collector and of the program.
   std::int64_t program = 0;
+  std::int64_t millicpus = 0;  // Thousandths of a CPU that the program may use; 0 if unknown.
 
   bool operator==(const Run&) const = default;
 };
@@ -60,6 +61,19 @@ struct Device {
   std::int32_t registers_per_multiprocessor = 0, shared_bytes_per_multiprocessor = 0;
 
   bool operator==(const Device&) const = default;
+};
+
+/// The state of a GPU while the program used it, from samples.
+struct Conditions {
+  static constexpr std::int64_t by_power = 1, by_heat = 2, by_hardware = 4;
+
+  std::string uuid;
+  std::int64_t samples = 0;
+  std::int64_t clock_mhz = 0, memory_clock_mhz = 0;  // Means while it was not idle; 0 if unknown.
+  std::int64_t throttling = 0;                       // Those of the bits above that were ever set.
+  std::int64_t other_processes = 0;                  // The most at one time.
+
+  bool operator==(const Conditions&) const = default;
 };
 
 struct Context {
@@ -113,6 +127,7 @@ struct Catalog {
   std::vector<Process> processes;
   std::vector<Thread> threads;
   std::vector<Device> devices;
+  std::vector<Conditions> conditions;
   std::vector<Context> contexts;
   std::vector<Stream> streams;
   std::vector<Window> windows;  // When capture was on, in order. Empty: throughout.

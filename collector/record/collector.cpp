@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "record/command_line.hpp"
+#include "record/cpu_allotment.hpp"
 #include "support/process.hpp"
 
 namespace kernscope::record {
@@ -37,7 +38,8 @@ Collector::Collector(const Session& session, const Origin& origin, const Options
                                         .host = host_name(),
                                         .origin_unix_ns = origin.unix_ns,
                                         .finished = false,
-                                        .collector = getpid()};
+                                        .collector = getpid(),
+                                        .millicpus = millicpus_of(pid)};
   if (options.sync_depth > 0) {
     destination_.builder.catalog().set_notice(
         {"sync-phases", fmt::format("--sync-phases added a device sync at both ends of each range "
@@ -66,6 +68,15 @@ void Collector::find_new_processes() {
   }
 }
 
+// A launcher such as taskset narrows the allotment before the process that records begins.
+void Collector::watch_conditions() {
+  model::Catalog& catalog = destination_.builder.catalog();
+  gpu_watch_.follow(catalog);
+  if (catalog.processes.empty() || std::exchange(knows_cpus_, true)) return;
+  const std::int64_t allotment = millicpus_of(catalog.processes.front().pid);
+  if (allotment > 0) catalog.run.millicpus = allotment;
+}
+
 bool Collector::drain() {
   spool::Session& shared = session_.shared();
   ++shared.heartbeat;
@@ -92,6 +103,7 @@ bool Collector::drain() {
     return reader.is_drained();
   });
   destination_.sites.settle(false);
+  watch_conditions();
   if (destination_.now - last_commit_ >= commit_period) {
     destination_.file.commit_if_free(up_to_date_catalog());
   }
@@ -138,6 +150,7 @@ model::Catalog& Collector::up_to_date_catalog() {
   destination_.builder.flush();
   model::Catalog& catalog = destination_.builder.catalog();
   catalog.windows = destination_.capture.windows_until(catalog.run.end);
+  gpu_watch_.write_to(catalog);
   catalog.run.dropped = tally_.dropped;
   for (const auto& [name, reader] : readers_) catalog.run.dropped += reader->dropped();
   return catalog;
@@ -154,6 +167,8 @@ void Collector::finish() {
   for (auto& [name, reader] : readers_) reader->finish(tally_);
   readers_.clear();
   destination_.sites.settle(true);
+  watch_conditions();
+  gpu_watch_.await_samples();
 
   model::Catalog& catalog = up_to_date_catalog();
   tally_.failed_processes = session_.shared().failed_processes;

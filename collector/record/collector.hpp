@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "record/gpu_watch.hpp"
 #include "record/process_reader.hpp"
 #include "record/session.hpp"
 
@@ -60,6 +61,7 @@ class Collector {
  private:
   void read_clock();
   void find_new_processes();
+  void watch_conditions();
   model::Catalog& up_to_date_catalog();
 
   const Session& session_;
@@ -69,6 +71,8 @@ class Collector {
   Destination destination_;
   std::map<std::string, std::unique_ptr<ProcessReader>> readers_;  // By file name.
   Tally tally_;
+  GpuWatch gpu_watch_;
+  bool knows_cpus_ = false;
   model::Ns last_commit_ = 0;
   std::optional<model::Ns> program_end_;
 };

@@ -99,6 +99,13 @@ SELECT number AS device, name, uuid, multiprocessors, compute_major, compute_min
   memory_bandwidth
 FROM _devices;
 
+CREATE VIEW conditions AS
+SELECT d.number AS device, c.samples, nullif(c.clock_mhz, 0) AS clock_mhz,
+  nullif(c.memory_clock_mhz, 0) AS memory_clock_mhz, c.throttling & 1 != 0 AS power_throttled,
+  c.throttling & 2 != 0 AS heat_throttled, c.throttling & 4 != 0 AS hardware_throttled,
+  c.other_processes
+FROM _conditions c JOIN _devices d USING (uuid);
+
 CREATE VIEW processes AS
 SELECT pid, name, nullif(rank, -1) AS rank, cupti, api_mode, nullif(call_cost, 0) AS call_cost_ns,
   nullif(range_cost, 0) AS range_cost_ns
@@ -125,6 +132,7 @@ UNION ALL SELECT 'origin_unix_ns', origin_unix_ns FROM _run
 UNION ALL SELECT 'start_ns', start_ns FROM _run
 UNION ALL SELECT 'end_ns', end_ns FROM _run
 UNION ALL SELECT 'simulated', simulated FROM _run
+UNION ALL SELECT 'cpus', nullif(millicpus, 0) / 1000.0 FROM _run
 UNION ALL SELECT 'dropped', dropped FROM _run
 UNION ALL SELECT 'complete', finished AND dropped = 0
   AND NOT EXISTS (SELECT 1 FROM _notices WHERE data_missing) FROM _run;

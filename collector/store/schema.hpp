@@ -23,7 +23,7 @@ void fields(Row& row, Visitor&& field) {
     KERNSCOPE_FIELD(ending), KERNSCOPE_FIELD(origin_unix_ns);
     field("start_ns", row.start), field("end_ns", row.end);
     KERNSCOPE_FIELD(dropped), KERNSCOPE_FIELD(simulated), KERNSCOPE_FIELD(finished);
-    KERNSCOPE_FIELD(collector), KERNSCOPE_FIELD(program);
+    KERNSCOPE_FIELD(collector), KERNSCOPE_FIELD(program), KERNSCOPE_FIELD(millicpus);
   } else if constexpr (std::is_same_v<Plain, model::Label>) {
     KERNSCOPE_FIELD(kind), KERNSCOPE_FIELD(name), KERNSCOPE_FIELD(flags);
     KERNSCOPE_FIELD(grid_y), KERNSCOPE_FIELD(grid_z);
@@ -55,6 +55,10 @@ void fields(Row& row, Visitor&& field) {
     KERNSCOPE_FIELD(memory_bandwidth), KERNSCOPE_FIELD(max_threads_per_multiprocessor);
     KERNSCOPE_FIELD(max_blocks_per_multiprocessor), KERNSCOPE_FIELD(registers_per_multiprocessor);
     KERNSCOPE_FIELD(shared_bytes_per_multiprocessor);
+  } else if constexpr (std::is_same_v<Plain, model::Conditions>) {
+    KERNSCOPE_FIELD(uuid), KERNSCOPE_FIELD(samples), KERNSCOPE_FIELD(clock_mhz);
+    KERNSCOPE_FIELD(memory_clock_mhz), KERNSCOPE_FIELD(throttling);
+    KERNSCOPE_FIELD(other_processes);
   } else if constexpr (std::is_same_v<Plain, model::Context>) {
     KERNSCOPE_FIELD(process), KERNSCOPE_FIELD(context), KERNSCOPE_FIELD(device);
     KERNSCOPE_FIELD(default_stream);
@@ -85,6 +89,7 @@ void changing_tables(Visitor&& table, Catalogs&... catalogs) {
   table("_processes", catalogs.processes...);
   table("_threads", catalogs.threads...);
   table("_devices", catalogs.devices...);
+  table("_conditions", catalogs.conditions...);
   table("_contexts", catalogs.contexts...);
   table("_streams", catalogs.streams...);
   table("_windows", catalogs.windows...);

@@ -36,6 +36,7 @@ sim_generate(names callback_names)
 sim_library(cuda 1 ${model} ${tracing} ${driver} driver.cpp)
 sim_library(cudart 13 ${runtime} runtime.cpp)
 sim_library(cupti 13 ${cupti} names.cpp)
+sim_library(nvidia-ml 1 nvml/nvml.cpp)
 foreach(layer sim_cudart sim_cupti)
   target_link_libraries(${layer} PUBLIC sim_cuda)
   # The real libraries version each symbol with their soname, and programs ask for that version.
@@ -43,4 +44,4 @@ foreach(layer sim_cudart sim_cupti)
 endforeach()
 
 add_custom_target(sim)
-add_dependencies(sim sim_cudart sim_cupti)
+add_dependencies(sim sim_cudart sim_cupti sim_nvidia-ml)

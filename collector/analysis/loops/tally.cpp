@@ -113,6 +113,7 @@ void Tally::note_shape(Shape shape, Span iteration) {
 
 // Reservoir sampling, as a fixed stride could keep step with a pattern in the loop.
 void Tally::note_period(Ns period) {
+  loop_.periods.add(period);
   ++period_count_;
   if (periods_.size() < max_periods) {
     periods_.push_back(period);

@@ -109,6 +109,7 @@ void GapCauses::add(const Operation& operation) {
     book(operation, part_at(device.busy_until), device);
   }
   device.busy_until = std::max(device.busy_until, event.end);
+  ++operations_;
 }
 
 void GapCauses::explain(Ns start, Ns end, const Operation& operation) {
@@ -160,6 +161,7 @@ void GapCauses::book(const Operation& operation, std::size_t part, Device& devic
     const model::LabelId call = borrows_call ? operation.launch.label : blame.call;
     by_part_and_call_[std::uint64_t{call} * parts_.size() + part][blame.cause] += time;
     device.gaps[blame.cause] += time;
+    batches_[static_cast<std::size_t>(blame.cause)].add_at(operations_, time);
     parts_[part].gaps[blame.cause] += time;
     phases_.add_gap(blame.phase, blame.cause, time);
     operators_.add_gap(blame.framework_op, blame.cause, time);
@@ -185,6 +187,8 @@ std::size_t GapCauses::part_at(Ns time) const {
 }
 
 void GapCauses::finish(Summary& summary, const Names& names) const {
+  summary.gap_batches = batches_;
+  for (Batches& batches : summary.gap_batches) batches.add_at(operations_, 0);
   for (std::size_t id = 0; id < devices_.size(); ++id) {
     summary.gaps += devices_[id].gaps;
     for (DeviceUse& use : summary.devices) {

@@ -89,6 +89,8 @@ class GapCauses {
   std::vector<std::pair<Blame, Ns>> pieces_;  // Of the gap at hand.
   tsl::robin_map<std::uint64_t, Gaps> by_part_and_call_;
   HostWaits host_waits_;
+  std::array<Batches, std::size(cause_names)> batches_;
+  std::int64_t operations_ = 0;
 };
 
 }  // namespace kernscope::analysis

@@ -12,10 +12,6 @@ std::uint64_t child_key(PhaseTree::Node parent, std::uint32_t name) {
   return __builtin_bswap64(key * 0x9e3779b97f4a7c15);
 }
 
-Ns weight(const SpanTimes& times) {
-  return times.is_known() ? times.synchronized : times.host;
-}
-
 }  // namespace
 
 PhaseTree::PhaseTree(const model::Catalog& catalog, const Survey& survey, const Summary& summary,
@@ -73,8 +69,13 @@ void PhaseTree::end(const model::Event& range) {
   const auto ending = std::find_if(open.rbegin(), open.rend(),
                                    [&](const Open& candidate) { return candidate.range == range; });
   const SpanResult result = spans_.measure(*ending->span, range.end);
-  nodes_[ending->node].times += result.times;
-  if (catalog_.label(range).kind == model::Kind::range) add_iteration(*ending, result);
+  Sum& sum = nodes_[ending->node];
+  if (sum.times.calls == 0) sum.first_start = range.start;
+  sum.times += result.times;
+  if (catalog_.label(range).kind == model::Kind::range) {
+    sum.batches.add(result.times.best_known());
+    add_iteration(*ending, result);
+  }
   open.erase(std::next(ending).base());
 }
 
@@ -120,7 +121,7 @@ std::vector<PhaseTree::Node> PhaseTree::in_tree_order() const {
   std::vector<Node> by_parent(nodes_.size());
   std::iota(by_parent.begin(), by_parent.end(), 0);
   const auto key = [&](Node node) {
-    return std::tuple(parent(node), weight(nodes_[node].times), -node);
+    return std::tuple(parent(node), nodes_[node].times.best_known(), -node);
   };
   std::sort(by_parent.begin(), by_parent.end(), [&](Node a, Node b) { return key(a) < key(b); });
   std::vector<std::size_t> first_child(nodes_.size() + 2);
@@ -158,7 +159,7 @@ std::vector<Phase> PhaseTree::as_tree() const {
     position[node] = static_cast<std::int32_t>(phases.size());
     phases.push_back({name(node),
                       sum.parent != model::unknown ? position[sum.parent] : model::unknown,
-                      sum.depth, sum.times, gaps[node], notes_.of(node), series_of(node)});
+                      sum.depth, sum.times, gaps[node], notes_.of(node), series_of(node), sum.batches, sum.first_start});
   }
   return phases;
 }
@@ -189,7 +190,7 @@ std::vector<Phase> PhaseTree::by_name() const {
     rows[nodes_[node].name].gaps += gaps[node];
   }
   std::stable_sort(rows.begin(), rows.end(), [](const Phase& a, const Phase& b) {
-    return weight(a.times) > weight(b.times);
+    return a.times.best_known() > b.times.best_known();
   });
   return rows;
 }

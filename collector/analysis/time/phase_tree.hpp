@@ -52,6 +52,8 @@ class PhaseTree {
     std::uint32_t name;
     std::int32_t depth;
     SpanTimes times;
+    Batches batches;
+    Ns first_start = 0;
   };
   struct Open {
     model::Event range;
