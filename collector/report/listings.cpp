@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "analysis/phase_paths.hpp"
+
 namespace kernscope::report {
 namespace {
 
@@ -16,9 +18,6 @@ constexpr std::string_view part_kinds[] = {"before_cuda",   "set_up",   "loop",
                                            "between_loops", "gpu_work", "tear_down"};
 constexpr std::string_view verdicts[] = {"sound", "stopped_early", "inherited_wait",
                                          "includes_startup", "unknown"};
-
-// Whole paths would grow with the square of the depth.
-constexpr std::size_t max_ancestor_bytes = 2000;
 
 std::optional<std::int64_t> index_or_none(std::int32_t index) {
   return known_if(index != model::unknown, index);
@@ -197,15 +196,8 @@ const Listing critical_path{
 
 void for_each_path(const Summary& summary,
                    const std::function<void(const Phase&, std::string_view)>& visit) {
-  std::string path;
-  std::vector<std::size_t> starts{0};  // By depth: where in `path` the name goes.
-  for (const Phase& phase : summary.phases) {
-    starts.resize(phase.depth + 1);
-    path.resize(starts.back());
-    const std::string shown = (path.size() > max_ancestor_bytes ? ".../" : path) + phase.name;
-    starts.push_back(path.append(phase.name).append("/").size());
-    visit(phase, shown);
-  }
+  analysis::PhasePaths paths;
+  for (const Phase& phase : summary.phases) visit(phase, paths.next(phase));
 }
 
 std::optional<std::string> real_text(std::optional<double> value) {

@@ -3,6 +3,10 @@ kernscope_cuda_program(workload programs workload.cu)
 kernscope_cuda_program(per_thread_streams programs per_thread_streams.cu)
 target_compile_options(programs_per_thread_streams PRIVATE --default-stream=per-thread)
 
+# This one marks a phase and notes its input, for studies.
+kernscope_cuda_program(solver programs solver.cu)
+target_link_libraries(programs_solver PRIVATE kernscope_timers)
+
 # One source in the builds that change how a source line is found.
 foreach(name sites sites_not_inlined sites_without_lines)
   kernscope_cuda_program(${name} programs sites.cu)
