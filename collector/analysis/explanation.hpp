@@ -113,7 +113,7 @@ struct Phase {
   Gaps gaps;                // Those of its children included, as in the times.
   std::vector<Note> notes;  // Its own, in order of appearance.
   std::shared_ptr<const IterationSeries> series;  // Null unless it repeats and has GPU work.
-  Batches batches;          // The time of each call.
+  Batches batches;                                // The time of each call.
   Ns first_start = 0;
 };
 

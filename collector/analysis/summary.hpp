@@ -48,7 +48,7 @@ struct KernelTimes {
   Ns queue_delay = 0;         // From the end of the call to the start of the kernel.
   std::string site;           // Where it is mostly launched; empty if unknown.
   Stage stage = Stage::other;
-  Batches batches;            // The duration of each.
+  Batches batches;  // The duration of each.
 };
 
 struct StageTimes {

@@ -299,7 +299,10 @@ class Parser final : private OptionSet {
     add_text(option.name, option.shown_as, option.description, target);
   }
   void list(const OptionName& option, Words& target) override {
-    app_.add_option(option.name, target, option.description)->option_text(option.shown_as);
+    CLI::Option* added =
+        app_.add_option(option.name, target, option.description)->option_text(option.shown_as);
+    // A list with no limit would have a name such as [a,b] taken apart.
+    if (option.name.starts_with('-')) added->expected(1, 1'000'000)->allow_extra_args(false);
   }
   void seconds(const OptionName& option, double& target) override { add_time(option, 0, target); }
   void choice(const std::string& name, const std::string& description, const Words& choices,

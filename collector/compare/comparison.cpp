@@ -53,6 +53,7 @@ class Comparer {
     result_.counts = changes_in(count_figures);
     shorten_kernel_names();
     settle_counts();
+    dismiss_tiny_gaps();
     result_.findings_came = findings_only_in(after_, before_);
     result_.findings_went = findings_only_in(before_, after_);
     result_.warnings = warnings_about(before_, after_);
@@ -172,6 +173,15 @@ class Comparer {
       if (count.difference.margin || !result_.complete) continue;
       count.difference.margin = 0;
       count.verdict = judge(count.difference, options_.tolerance);
+    }
+  }
+
+  // A cause that is a sliver of the run can double by chance, and is still nothing.
+  void dismiss_tiny_gaps() {
+    const double sliver = result_.overall.difference.before * options_.tolerance / 50;
+    for (Change& gap : result_.gaps) {
+      const bool is_tiny = std::max(gap.difference.before, gap.difference.after) < sliver;
+      if (is_tiny && result_.complete) gap.verdict = Verdict::same;
     }
   }
 

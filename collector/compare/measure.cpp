@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace kernscope::compare {
 namespace {
@@ -19,19 +20,28 @@ double total_of(const Batches& batches) {
 class Residuals {
  public:
   void add(double residual, double share) {
-    variance_ += std::pow(residual / std::max(1 - share, 1e-9), 2);
+    residual /= std::max(1 - share, 1e-9);
+    variance_ += residual * residual;
+    neighbour_products_ += residual * std::exchange(previous_, residual);
     squared_shares_ += share * share;
   }
 
+  double variance() const { return variance_; }
+
+  // Batches that drift together say less than as many independent ones. So few of them understate
+  // their correlation by about 1 / count.
   void add_to(Uncertainty& uncertainty) const {
-    uncertainty.add(variance_, std::max(1.0, 1 / squared_shares_ - 1));
+    if (variance_ == 0) return;
+    const double count = 1 / squared_shares_;
+    const double drift = std::clamp(neighbour_products_ / variance_ + 1 / count, 0.0, 0.7);
+    uncertainty.add(variance_ * (1 + drift) / (1 - drift), std::max(1.0, count - 1));
   }
 
  private:
-  double variance_ = 0, squared_shares_ = 0;
+  double variance_ = 0, neighbour_products_ = 0, previous_ = 0, squared_shares_ = 0;
 };
 
-void add_alone(const Batches& batches, double scale, Uncertainty& uncertainty) {
+Residuals alone(const Batches& batches, double scale) {
   const double total = total_of(batches);
   Residuals residuals;
   for (std::size_t batch = 0; batch < batches.sums().size(); ++batch) {
@@ -39,19 +49,30 @@ void add_alone(const Batches& batches, double scale, Uncertainty& uncertainty) {
         static_cast<double>(batches.count_in(batch)) / static_cast<double>(batches.count());
     residuals.add(scale * (batches.sums()[batch] - share * total), share);
   }
-  residuals.add_to(uncertainty);
+  return residuals;
 }
 
 // Levels of a search differ hugely, and alike in both runs. Only a ratio that varies is noise.
-void add_paired(const Batches& before, const Batches& after, double scale,
-                Uncertainty& uncertainty) {
-  const double first = total_of(before), second = total_of(after), both = first + second;
+Residuals paired(const Batches& before, const Batches& after, double scale) {
+  const double first = total_of(before), second = total_of(after),
+               mean_total = (first + second) / 2;
   Residuals residuals;
   for (std::size_t batch = 0; batch < before.sums().size(); ++batch) {
-    const double was = before.sums()[batch], is = after.sums()[batch], share = (was + is) / both;
-    residuals.add(scale * ((is - was) - share * (second - first)), share);
+    const double was = before.sums()[batch] / first, is = after.sums()[batch] / second;
+    residuals.add(scale * mean_total * (is - was), (was + is) / 2);
   }
-  residuals.add_to(uncertainty);
+  return residuals;
+}
+
+// Pairing does harm if one series is steady and the other is small and noisy.
+void add_pair(const Batches& before, const Batches& after, double scale, Uncertainty& uncertainty) {
+  const Residuals both = paired(before, after, scale);
+  const Residuals first = alone(before, scale), second = alone(after, scale);
+  if (both.variance() <= 3 * (first.variance() + second.variance())) {
+    return both.add_to(uncertainty);
+  }
+  first.add_to(uncertainty);
+  second.add_to(uncertainty);
 }
 
 const Batches* partner_in(const Measure& other, const std::string& name, const Batches& batches,
@@ -82,14 +103,14 @@ Difference difference_within_runs(const Measure& before, const Measure& after, d
   Uncertainty uncertainty;
   for (const auto& [name, batches] : before.series) {
     if (const Batches* partner = partner_in(after, name, *batches, before.scale)) {
-      add_paired(*batches, *partner, before.scale, uncertainty);
+      add_pair(*batches, *partner, before.scale, uncertainty);
     } else {
-      add_alone(*batches, before.scale, uncertainty);
+      alone(*batches, before.scale).add_to(uncertainty);
     }
   }
   for (const auto& [name, batches] : after.series) {
     if (partner_in(before, name, *batches, after.scale) == nullptr) {
-      add_alone(*batches, after.scale, uncertainty);
+      alone(*batches, after.scale).add_to(uncertainty);
     }
   }
   difference.margin =

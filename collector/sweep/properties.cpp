@@ -146,7 +146,9 @@ const Words& header_for(const Layout& layout, std::size_t first_row) {
   const Words& data = layout.rows[first_row];
   std::size_t column = 0;
   for (std::size_t other = 0; other < data.size(); ++other) {
-    if (other != layout.name_column && looks_numeric(data[other])) column = other;
+    if (other == layout.name_column || !looks_numeric(data[other])) continue;
+    column = other;
+    break;
   }
   for (std::size_t index = first_row; index-- > 0;) {
     const Words& row = layout.rows[index];

@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <cmath>
+#include <filesystem>
 #include <fstream>
 
 #include "compare/gpus.hpp"
@@ -60,8 +61,12 @@ class Group {
   Group& operator=(const Group&) = delete;
 
   ~Group() {
-    // The recorder gets a moment to finish its file and remove its spool.
     if (!has_ended() && kill(-pid_, SIGTERM) == 0) await(seconds_to_end);
+    if (!has_ended()) {
+      // The recorder goes last, so that it can finish its file and remove its spool.
+      kill_all_but_leader();
+      await(seconds_to_end);
+    }
     kill(-pid_, SIGKILL);
     waitpid(pid_, nullptr, 0);
   }
@@ -87,6 +92,16 @@ class Group {
   }
 
  private:
+  void kill_all_but_leader() const {
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end;
+         entry.increment(error)) {
+      const auto pid =
+          static_cast<pid_t>(std::strtol(entry->path().filename().c_str(), nullptr, 10));
+      if (pid > 0 && pid != pid_ && getpgid(pid) == pid_) kill(pid, SIGKILL);
+    }
+  }
+
   // Under nohup a hang-up is ignored.
   static bool would_end_us(int signal) {
     struct sigaction action {};

@@ -159,7 +159,8 @@ std::vector<Phase> PhaseTree::as_tree() const {
     position[node] = static_cast<std::int32_t>(phases.size());
     phases.push_back({name(node),
                       sum.parent != model::unknown ? position[sum.parent] : model::unknown,
-                      sum.depth, sum.times, gaps[node], notes_.of(node), series_of(node), sum.batches, sum.first_start});
+                      sum.depth, sum.times, gaps[node], notes_.of(node), series_of(node),
+                      sum.batches, sum.first_start});
   }
   return phases;
 }

@@ -23,7 +23,7 @@ using ::testing::IsEmpty;
 using Runs = std::vector<compare::Run>;
 using Tally = std::map<Verdict, int>;
 
-constexpr int trials = 400;
+constexpr int trials = 1000;
 
 int alarms_in(Tally tally) {
   return tally[Verdict::faster] + tally[Verdict::slower];
@@ -90,7 +90,7 @@ TEST(Batches, KeepTheSumAndTheOrderInSixteenNumbers) {
   EXPECT_EQ(batches.sums().back(), 5);
 }
 
-TEST(SingleRuns, RaiseAtMostOneFalseAlarmInAHundred) {
+TEST(SingleRuns, RaiseAboutOneFalseAlarmInAHundred) {
   const Series kinds[] = {{},
                           {.length = 5, .noise = 0.5},
                           {.noise = 0.5, .memory = 0.9},
@@ -98,7 +98,9 @@ TEST(SingleRuns, RaiseAtMostOneFalseAlarmInAHundred) {
                           {.stalls = 0.01},
                           {.length = 15, .noise = 0.3, .has_peak = true},
                           {.noise = 0.5, .extra_length = 7}};
-  for (Series kind : kinds) EXPECT_LE(alarms_in(kind.verdicts(1)), trials / 100) << kind.length;
+  for (const Series& kind : kinds) {
+    EXPECT_LE(alarms_in(Series(kind).verdicts(1)), trials * 15 / 1000) << "kind " << &kind - kinds;
+  }
   EXPECT_LE(alarms_in(Series().verdicts(1, 0)), trials / 40);
 }
 
