@@ -32,14 +32,6 @@ constexpr std::string_view adapters[] = {"iterator", "tuple", "pair", "wrapper",
 // Kernels that do no more than run their first template argument.
 constexpr std::string_view launchers[] = {"kernel", "kernel2", "device_kernel", "_kernel_agent"};
 
-std::string lower_case(std::string_view word) {
-  std::string lower(word);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
-}
-
 bool is_among(std::span<const std::string_view> list, std::string_view word) {
   return std::find(list.begin(), list.end(), word) != list.end();
 }
@@ -103,6 +95,14 @@ std::vector<std::string_view> functors_of(const std::vector<Term>& terms,
 }
 
 }  // namespace
+
+std::string lower_case(std::string_view word) {
+  std::string lower(word);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
 
 bool is_value_or_keyword(std::string_view word) {
   const char first = word.front();

@@ -68,10 +68,13 @@ class DegreeBucketing final : public Detector {
       return false;
     }
     if (launches == loop_.grid_cycle * sequence_) end_pass(launches);
+    if (launches < sequence_)
+      longest_ = std::max(launches > 0 ? longest_ : 0, step.work.front().duration);
     return ++launches > sequence_ && step.one_time == 0;
   }
 
-  // In one kernel, the buckets that each left multiprocessors free run side by side.
+  // In one kernel, the buckets that each left multiprocessors free run side by side. Together they
+  // still take as long as the longest.
   void edit(Step& step) override {
     if (!step.work.empty()) places_.add(step, step.host() + step.own);
     step.arrival.lag =
@@ -82,7 +85,10 @@ class DegreeBucketing final : public Detector {
       gpu_time_ += work.duration;
       const double share =
           work.is_kernel ? share_of_device(evidence_.catalog, work.operation->event) : 1;
-      work.duration = static_cast<Ns>(static_cast<double>(work.duration) * share);
+      const Ns beyond_longest = work.duration - longest_;
+      longest_ = std::max(longest_, work.duration);
+      work.duration =
+          std::max(beyond_longest, static_cast<Ns>(static_cast<double>(work.duration) * share));
       work.after_issue = 0;
       work.in_stream.lag = std::min<Ns>(work.in_stream.lag, 0);
     }
@@ -92,7 +98,7 @@ class DegreeBucketing final : public Detector {
 
   std::optional<Finding> conclude(Ns /*saving*/) const override {
     std::map<std::int64_t, std::int64_t> launches = launches_by_buckets_;
-    for (const std::int64_t open : passes_) launches[open / sequence_] += open;
+    for (const std::int64_t open : passes_) launches[buckets_in(open)] += open;
     const std::int64_t buckets = heaviest(launches);
     if (buckets < min_buckets) return std::nullopt;
     return Finding{
@@ -117,8 +123,13 @@ class DegreeBucketing final : public Detector {
            event.start >= loop_.start && event.start <= loop_.end;
   }
 
+  // A bucket may skip a step, as that of degree 0 has nothing to gather.
+  std::int64_t buckets_in(std::int64_t launches) const {
+    return (launches + sequence_ / 2) / sequence_;
+  }
+
   void end_pass(std::int64_t& launches) {
-    if (launches > 0) launches_by_buckets_[launches / sequence_] += launches;
+    if (launches > 0) launches_by_buckets_[buckets_in(launches)] += launches;
     launches = 0;
   }
 
@@ -130,6 +141,7 @@ class DegreeBucketing final : public Detector {
   std::vector<std::int64_t> passes_;  // By thread: the launches of its present pass.
   std::map<std::int64_t, std::int64_t> launches_by_buckets_;
   Ns gpu_time_ = 0;
+  Ns longest_ = 0;  // Of the operations of the latest pass.
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "analysis/kernel_essence.hpp"
 #include "support/error.hpp"
 #include "support/file.hpp"
 
@@ -19,14 +20,6 @@ constexpr std::string_view builtin_rows =
 
 constexpr std::size_t max_file_bytes = 1'000'000;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
-}
 
 // The pieces between the separators, less the padding round them. Empty ones are left out.
 std::vector<std::string> split(std::string_view text, std::string_view separators,
@@ -123,9 +116,11 @@ void StageTable::extend_from_file(const std::string& path) {
 }
 
 Stage StageTable::of_kernel(std::string_view name) const {
-  const std::string full = lower_case(name), bare = without_arguments(full);
+  const std::string full = lower_case(name);
+  const std::string bare = without_arguments(full), essence = lower_case(essence_of(name).text());
   const auto row = std::ranges::find_if(rows_, [&](const Row& candidate) {
-    return holds_in_order(candidate.sees_arguments ? full : bare, candidate.parts);
+    if (candidate.sees_arguments) return holds_in_order(full, candidate.parts);
+    return holds_in_order(bare, candidate.parts) || holds_in_order(essence, candidate.parts);
   });
   return row != rows_.end() ? row->stage : Stage::other;
 }

@@ -114,6 +114,8 @@ TEST(Stages, KnowTheLibrariesAndGuessAtNothing) {
        Stage::optimizer},
       {"void fbgemm_gpu::permute_2D_data_kernel<int>(int)", Stage::other},
       {"void update<GatherPolicy>(ScatterArguments)", Stage::other},
+      {"void app::kernel<app::GatherRows>(int, app::GatherRows)", Stage::gather},
+      {"void for_each<ScatterSums>(int)", Stage::aggregate},
       {"", Stage::other}};
   const StageTable table;
   for (const auto& [name, stage] : cases) EXPECT_EQ(table.of_kernel(name), stage) << name;
@@ -197,6 +199,15 @@ TEST(DegreeBucketing, CountsTheBucketsAndLeads) {
     const Ns launches_saved = Ns{3} * program.passes * (program.buckets - 1);
     expect_near(summary.findings[0].saving, launches_saved * Machine::call_cost, 20 * us);
   }
+}
+
+TEST(DegreeBucketing, CannotBeatItsLongestBucket) {
+  const Summary summary = summary_of([](Machine& gpu) {
+    for (int bucket = 1; bucket <= 100; ++bucket)
+      gpu.launch(bucket == 90 ? 50 * ms : 100 * us, "gather", 1 + bucket / 25);
+    gpu.sync();
+  });
+  expect_near(finding(summary, "degree-bucketing").saving, 99 * (100 * us), 100 * us);
 }
 
 TEST(DegreeBucketing, IsNotLevelsLayersOrAnOptimizer) {
