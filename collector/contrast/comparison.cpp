@@ -93,7 +93,7 @@ void write_table(const Table& table, const Changes& changes, Page& page) {
   std::vector<const Change*> shown;
   for (const Change& change : changes) shown.push_back(&change);
   // What surely changed comes before what may be larger only by chance.
-  std::ranges::stable_partition(shown, [](const Change* change) {
+  std::stable_partition(shown.begin(), shown.end(), [](const Change* change) {
     return change->is_real() || change->is_new() || change->is_gone();
   });
   shown.resize(std::min(shown.size(), most_rows));

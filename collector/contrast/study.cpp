@@ -35,8 +35,8 @@ std::string correlation_text(const sweep::Correlation& correlation) {
 
 std::vector<Cells> speedup_table(const Outcome& outcome) {
   std::vector<Cells> rows;
-  const auto add_row = [&](std::string name, bool for_baseline, const auto& text_of) {
-    Cells& row = rows.emplace_back(1, std::move(name));
+  const auto add_row = [&](const std::string& name, bool for_baseline, const auto& text_of) {
+    Cells& row = rows.emplace_back(1, name);
     for (const Column& column : outcome.columns) {
       row.push_back(for_baseline || !column.is_baseline ? text_of(column) : "");
     }

@@ -74,6 +74,11 @@ TEST_F(Cli, EveryCommandHasHelpThatFitsATerminal) {
 
 TEST_F(Cli, MisuseGetsOneLine) {
   const std::pair<Words, std::string> cases[] = {
+      {{"compare", "t.json"}, "compare takes two files"},
+      {{"compare", "--before", "t.json", "./t.json", "--after", "t.json"}, "is given twice"},
+      {{"compare", "--tolerance", "0.05", "t.json", "t.json"}, "takes a percentage"},
+      {{"sweep", "--variant", "a=./cc {input}", "--inputs", "x"}, "a study needs -o"},
+      {{"sweep", "--shard", "5/4"}, "--shard takes I/N"},
       {{"view", "t.json"}, "`kernscope view` is not built yet"},
       {{"run.kscope"}, "kernscope report run.kscope"},
       {{"t.json"}, "kernscope report t.json"},
