@@ -7,12 +7,23 @@
 namespace samples {
 namespace {
 
-void sort_and_drop_repeats(Graph& graph) {
+// A counting sort. `each_arc` visits every arc, and each row gets its own in the opposite order.
+template <class EachArc>
+Graph rows_of(int vertices, EachArc each_arc) {
+  Graph graph{std::vector<int>(vertices + 1)};
+  each_arc([&](int from, int /*to*/) { ++graph.offsets[from]; });
+  // Each offset starts at the end of its row, and moves to the start as the row is filled.
+  std::partial_sum(graph.offsets.begin(), graph.offsets.end(), graph.offsets.begin());
+  graph.neighbours.resize(graph.offsets.back());
+  each_arc([&](int from, int to) { graph.neighbours[--graph.offsets[from]] = to; });
+  return graph;
+}
+
+void drop_repeats(Graph& graph) {
   const auto all = graph.neighbours.begin();
   int kept = 0;
   for (int vertex = 0; vertex < graph.vertices(); ++vertex) {
     const auto first = all + graph.offsets[vertex], last = all + graph.offsets[vertex + 1];
-    std::sort(first, last);
     graph.offsets[vertex] = kept;
     std::for_each(first, std::unique(first, last), [&](int next) { all[kept++] = next; });
   }
@@ -37,20 +48,20 @@ std::vector<int> Graph::arc_sources() const {
 }
 
 Graph graph_of(const EdgeList& list, Direction direction) {
-  const auto each_arc = [&](auto visit) {
+  const Graph reversed = rows_of(list.vertices, [&](auto visit) {
     for (const Edge& edge : list.edges) {
       if (edge.from == edge.to) continue;
-      if (list.symmetric || direction != Direction::backwards) visit(edge.from, edge.to);
-      if (list.symmetric || direction != Direction::forwards) visit(edge.to, edge.from);
+      if (list.symmetric || direction != Direction::backwards) visit(edge.to, edge.from);
+      if (list.symmetric || direction != Direction::forwards) visit(edge.from, edge.to);
     }
-  };
-  Graph graph{std::vector<int>(list.vertices + 1)};
-  each_arc([&](int from, int /*to*/) { ++graph.offsets[from]; });
-  // Each offset starts at the end of its row, and moves to the start as the row is filled.
-  std::partial_sum(graph.offsets.begin(), graph.offsets.end(), graph.offsets.begin());
-  graph.neighbours.resize(graph.offsets.back());
-  each_arc([&](int from, int to) { graph.neighbours[--graph.offsets[from]] = to; });
-  sort_and_drop_repeats(graph);
+  });
+  // Turning it round sorts every row.
+  Graph graph = rows_of(list.vertices, [&](auto visit) {
+    for (int to = list.vertices - 1; to >= 0; --to) {
+      for (const int from : reversed.row(to)) visit(from, to);
+    }
+  });
+  drop_repeats(graph);
   return graph;
 }
 

@@ -161,7 +161,7 @@ EdgeList read_graph(const std::string& path) {
       return line[0] == kind && (line.size() == 1 || line[1] == ' ' || line[1] == '\t');
     };
     if (line.starts_with("%%matrixmarket") || line.starts_with("%matrixmarket")) banner = line;
-    if (is_comment(line) || is_dimacs('c')) continue;
+    if (is_comment(input.line()) || is_dimacs('c')) continue;
     if (is_dimacs('p')) return read_dimacs(input);
     if (!banner.empty() || is_named(".mtx")) return read_matrix_market(input, banner);
     if (is_dimacs('a') && line.find_first_of("0123456789") != std::string::npos) {

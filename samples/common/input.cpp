@@ -58,7 +58,10 @@ bool is_comment(std::string_view line) {
 }
 
 Input::Input(std::string path)
-    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb"), gzclose), buffer_(longest_line) {
+    : path_(std::move(path)),
+      file_(gzopen(path_.c_str(), "rb"), gzclose),
+      buffer_(longest_line + 1),
+      unread_(buffer_.data(), 0) {
   if (!file_) fail(std::strerror(errno));
 }
 
@@ -73,22 +76,20 @@ std::size_t Input::read(void* to, std::size_t bytes) {
 
 bool Input::refill() {
   const std::size_t kept = unread_.size();
-  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
-  unread_ = {buffer_.data(), kept + read(buffer_.data() + kept, buffer_.size() - kept)};
+  std::memmove(buffer_.data(), unread_.data(), kept);
+  unread_ = {buffer_.data(), kept + read(buffer_.data() + kept, longest_line - kept)};
+  buffer_[unread_.size()] = '\0';  // For strcspn.
   return unread_.size() > kept;
 }
 
 bool Input::next_line() {
   for (;;) {
-    const auto* end = std::find_if(unread_.begin(), unread_.end(), [](char letter) {
-      return letter <= '\r' && (letter == '\n' || letter == '\r' || letter == '\0');
-    });
-    const std::size_t length = end - unread_.begin();
-    const bool is_ended = end != unread_.end();
+    const std::size_t length = std::strcspn(unread_.data(), "\r\n");
+    const bool is_ended = length < unread_.size();
     if (!is_ended && refill()) continue;
     if (unread_.empty()) return false;
 
-    const char ending = is_ended ? *end : '\n';
+    const char ending = is_ended ? unread_[length] : '\n';
     const char before = std::exchange(last_ending_, ending);
     line_ = trimmed(unread_.substr(0, length));
     unread_.remove_prefix(length + is_ended);
@@ -110,6 +111,11 @@ const Fields& Input::split(char separator) {
   while (at != end && !at_comment()) {
     const char* start = at;
     while (at != end && *at >= '0' && *at <= '9') ++at;  // Most fields are nothing else.
+    if (at != start && (at == end || *at == separator)) {
+      fields_.emplace_back(start, at);
+      at += at != end;
+      continue;
+    }
     for (bool quoted = false; at != end && (quoted || !(at_separator() || at_comment())); ++at) {
       quoted ^= *at == '"';
     }

@@ -91,6 +91,7 @@ TEST_F(GraphFile, RefusalsNameTheLine) {
       {"1 2\n1 18446744073709551616\n", "g:2: '18446744073709551616' is not"},
       {"1 2\n3 \x1b[2J\n", "g:2: '?[2J' is not"},
       {"1,2\n#N/A,4\n", "g:2: '#N/A' is not"},
+      {"#DIV/0!,2\n3,4\n", "g:1: '#DIV/0!' is not"},
       {"1,2,#REF!\n", "g:1: '#REF!' is not a weight"},
       {"1;2\n1.000;4\n", "g:2: '1.000' is not"},
       {"1,2\n1.23457E+11,4\n", "g:2: '1.23457E+11' is not"},
