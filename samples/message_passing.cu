@@ -50,7 +50,7 @@ struct GatherMailbox {
   }
 };
 
-struct ReduceMailbox {
+struct AggregateMailbox {
   Bucket bucket;
   const int* mailbox;
   int* sums;
@@ -113,7 +113,7 @@ void reduce_by_degree(const Layer& layer, const int* messages, const Array<int>&
     const int count = static_cast<int>(members.size()) * width;
     launch(layer.device, count * degree,
            GatherMailbox{bucket, layer.uploaded.offsets.data(), messages, mailbox});
-    launch(layer.device, count, ReduceMailbox{bucket, mailbox, sums});
+    launch(layer.device, count, AggregateMailbox{bucket, mailbox, sums});
     launch(layer.device, count, ScatterSums{bucket, sums, layer.output});
     next += members.size();
   }

@@ -116,6 +116,15 @@ TEST(Samples, SamplingUsesTheGpusThatArePresent) {
   }
 }
 
+TEST(Samples, CompressedListsAreSmallerAndGiveTheSameLoss) {
+  const auto figure = [](const char* form, const std::string& label) {
+    const std::string out = run_sample({"sampling", "--form", form, "--batch", "64"}).out;
+    return std::stol(out.substr(out.find(label) + label.size()));
+  };
+  EXPECT_LT(figure("compressed", "graph bytes: "), figure("csr", "graph bytes: ") * 2 / 3);
+  EXPECT_EQ(figure("compressed", "last loss: "), figure("csr", "last loss: "));
+}
+
 TEST(Samples, BadArgumentsAreExplained) {
   const TemporaryFolder folder;
   const std::string file = folder.write("g.txt", "1 2\n3\n");

@@ -29,7 +29,7 @@ class SampleFindings : public ScenarioTest {
 };
 
 TEST_F(SampleFindings, MessagePassing) {
-  const Words ids{"unsynchronized-timer", "inherited-wait"};
+  const Words ids{"unsynchronized-timer", "inherited-wait", "degree-bucketing"};
   expect_shown("message_passing", {}, ids);
   expect_cured("message_passing", {"--form", "fused"}, ids + Words{"launch-bound"});
 }
@@ -50,7 +50,15 @@ TEST_F(SampleFindings, Stencil) {
 
 TEST_F(SampleFindings, Crowd) {
   expect_shown("crowd", {}, {"serialized-threads"});
-  expect_cured("crowd", {"--form", "streams"}, {"serialized-threads", "alloc-in-loop"});
+  expect_cured("crowd", {"--form", "streams"}, {"serialized-threads"});
+  // In a crowd the queue hides the cost of allocating.
+  expect_shown("crowd", {"--threads", "1"}, {"alloc-in-loop"});
+  expect_cured("crowd", {"--threads", "1", "--form", "streams"}, {"alloc-in-loop"});
+}
+
+TEST_F(SampleFindings, Sampling) {
+  expect_shown("sampling", {"--form", "sharded"}, {"device-imbalance"});
+  expect_cured("sampling", {"--form", "balanced"}, {"device-imbalance"});
 }
 
 TEST_F(SampleFindings, SamplingHasItsPhases) {
