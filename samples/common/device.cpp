@@ -3,7 +3,8 @@
 #include <stdexcept>
 #include <string>
 
-namespace samples::inline cuda_wrappers {
+namespace samples {
+inline namespace cuda_wrappers {
 
 void check(cudaError_t result) {
   if (result != cudaSuccess) throw std::runtime_error(cudaGetErrorString(result));
@@ -21,4 +22,5 @@ void start_gpu() {
   check(cudaSetDevice(0));
 }
 
-}  // namespace samples::inline cuda_wrappers
+}  // namespace cuda_wrappers
+}  // namespace samples

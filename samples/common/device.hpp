@@ -10,8 +10,9 @@
 /// Marks a function that both a kernel and the host call.
 #define ANYWHERE __host__ __device__
 
+namespace samples {
 // kernscope passes over a namespace of this name, and so names the lines that call into it.
-namespace samples::inline cuda_wrappers {
+inline namespace cuda_wrappers {
 
 /// Throws if a CUDA call has failed.
 void check(cudaError_t result);
@@ -107,4 +108,5 @@ class Array {
   T* data_ = nullptr;
 };
 
-}  // namespace samples::inline cuda_wrappers
+}  // namespace cuda_wrappers
+}  // namespace samples

@@ -61,7 +61,7 @@ Input::Input(std::string path)
     : path_(std::move(path)),
       file_(gzopen(path_.c_str(), "rb"), gzclose),
       buffer_(longest_line + 1),
-      unread_(buffer_.data(), 0) {
+      unread_(buffer_.data()) {
   if (!file_) fail(std::strerror(errno));
 }
 

@@ -6,7 +6,8 @@
 #include "common/device.hpp"
 #include "common/graph.hpp"
 
-namespace samples::inline cuda_wrappers {
+namespace samples {
+inline namespace cuda_wrappers {
 
 template <class Work>
 __global__ void kernel(int count, Work work) {
@@ -74,4 +75,5 @@ ANYWHERE inline unsigned scramble(unsigned number) {
   return number ^ number >> 16;
 }
 
-}  // namespace samples::inline cuda_wrappers
+}  // namespace cuda_wrappers
+}  // namespace samples
