@@ -222,11 +222,26 @@ TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
   const Outcome symbols =
       run(plain({"env", "LC_ALL=C", "nm", "-D", "--defined-only", "-j", library}));
   if (symbols.exit_code != 0) GTEST_SKIP() << "needs nm";
-  EXPECT_EQ(
-      lines_of(symbols.out),
-      (Words{"InitializeInjection", "InitializeInjectionNvtx2", "_Exit", "_exit", "clock_gettime",
-             "dlclose", "execl", "execle", "execlp", "execv", "execve", "execvp", "execvpe",
-             "fexecve", "gettimeofday", "kill", "posix_spawn", "posix_spawnp", "timespec_get"}));
+  EXPECT_EQ(lines_of(symbols.out), (Words{"InitializeInjection",
+                                          "InitializeInjectionNvtx2",
+                                          "_Exit",
+                                          "_exit",
+                                          "clock_gettime",
+                                          "dlclose",
+                                          "execl",
+                                          "execle",
+                                          "execlp",
+                                          "execv",
+                                          "execve",
+                                          "execvp",
+                                          "execvpe",
+                                          "fexecve",
+                                          "gettimeofday",
+                                          "kernscope_trace_own_work",
+                                          "kill",
+                                          "posix_spawn",
+                                          "posix_spawnp",
+                                          "timespec_get"}));
   EXPECT_THAT(run(plain({"nm", "-D", "-u", library})).out, Not(HasSubstr(" _Z")));
 }
 
