@@ -16,6 +16,8 @@ namespace {
 using analysis::Summary;
 using Runs = std::span<const Run>;
 
+constexpr const char* shared_phases = "the phases that both have";
+
 /// One figure in each run of both sides, those before first.
 struct Line {
   std::vector<Measure> measures;
@@ -57,6 +59,10 @@ class Comparer {
     result_.findings_came = findings_only_in(after_, before_);
     result_.findings_went = findings_only_in(before_, after_);
     result_.warnings = warnings_about(before_, after_);
+    if (result_.overall.name == shared_phases && has_other_phases(shared_top_phases())) {
+      result_.warnings.push_back(
+          {"other-phases", "The verdict leaves out the phases that only some runs have."});
+    }
     return std::move(result_);
   }
 
@@ -129,6 +135,14 @@ class Comparer {
     return shared;
   }
 
+  bool has_other_phases(const std::set<std::string_view>& shared) const {
+    return !all([&](const Summary& summary) {
+      return std::ranges::all_of(summary.phases, [&](const analysis::Phase& phase) {
+        return phase.depth > 0 || shared.contains(phase.name);
+      });
+    });
+  }
+
   Change overall() const {
     if (!options_.phase.empty()) {
       return overall_by("the phase " + options_.phase, [&](const Summary& summary) {
@@ -144,11 +158,14 @@ class Comparer {
         return Measure{static_cast<double>(summary.totals.captured)};
       });
     }
-    return overall_by("the phases that both have", [&](const Summary& summary) {
+    // Only a run on a GPU is expected to have phases that its rival lacks, such as an upload.
+    const bool takes_all = has_other_phases(shared) &&
+                           all([](const Summary& summary) { return summary.devices.empty(); });
+    return overall_by(takes_all ? "all phases" : shared_phases, [&](const Summary& summary) {
       std::vector<std::size_t> phases;
       for (std::size_t index = 0; index < summary.phases.size(); ++index) {
         const analysis::Phase& phase = summary.phases[index];
-        if (phase.depth == 0 && shared.contains(phase.name)) phases.push_back(index);
+        if (phase.depth == 0 && (takes_all || shared.contains(phase.name))) phases.push_back(index);
       }
       return phases_together(summary, phases);
     });
@@ -211,6 +228,13 @@ class Comparer {
 Run run_of(std::string name, const model::Recording& recording, const Progress& progress) {
   const model::Catalog& catalog = recording.catalog();
   Run run{std::move(name), analysis::summarize(recording, progress), catalog.run};
+  // A program that gives up early is no faster.
+  if (catalog.run.ending.starts_with("exit code") && catalog.run.ending != "exit code 0") {
+    run.summary.complete = false;
+    run.summary.notices.insert(
+        run.summary.notices.begin(),
+        {"failed", "The program failed with " + catalog.run.ending + '.', true});
+  }
   for (const model::Conditions& conditions : catalog.conditions) {
     const auto is_it = [&](const analysis::DeviceUse& use) {
       return use.device.uuid == conditions.uuid;

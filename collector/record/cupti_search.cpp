@@ -1,12 +1,12 @@
 #include "record/cupti_search.hpp"
 
 #include <glob.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
+
+#include "support/process.hpp"
 
 namespace kernscope::record {
 namespace {
@@ -20,15 +20,8 @@ std::string variable(const char* name) {
 
 // PREFIX, for the PREFIX/bin/program that a shell would run.
 std::string prefix_of(const std::string& program) {
-  if (program.find('/') != std::string::npos) {
-    return fs::absolute(program).parent_path().parent_path();
-  }
-  std::istringstream folders(variable("PATH"));
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    const fs::path file = fs::path(folder) / program;
-    if (access(file.c_str(), X_OK) == 0) return fs::absolute(file).parent_path().parent_path();
-  }
-  return "";
+  const std::string file = find_program(program);
+  return file.empty() ? "" : fs::absolute(file).parent_path().parent_path().string();
 }
 
 void add_matches(std::vector<std::string>& folders, const std::string& prefix,

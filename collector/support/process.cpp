@@ -1,6 +1,11 @@
 #include "support/process.hpp"
 
+#include <sys/stat.h>
 #include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <sstream>
 
 #include "support/file.hpp"
 
@@ -10,6 +15,22 @@ std::string host_name() {
   utsname system{};
   uname(&system);
   return system.nodename;
+}
+
+std::string find_program(const std::string& word) {
+  const auto can_run = [](const std::string& file) {
+    struct stat status {};
+    return stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+           access(file.c_str(), X_OK) == 0;
+  };
+  if (word.find('/') != std::string::npos) return can_run(word) ? word : "";
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::string file = (folder.empty() ? "." : folder) + '/' + word;
+    if (can_run(file)) return file;
+  }
+  return "";
 }
 
 bool is_running(std::int64_t pid) {

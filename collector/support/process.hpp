@@ -7,6 +7,9 @@ namespace kernscope {
 
 std::string host_name();
 
+/// The file that a shell would run for this word; empty if there is none.
+std::string find_program(const std::string& word);
+
 /// Whether a process of this machine has that pid and has not ended.
 bool is_running(std::int64_t pid);
 

@@ -71,12 +71,13 @@ class Evaluator {
       }
       const std::size_t column =
           first_column_of(result.gpu.empty() ? gpus[result.input] : result.gpu) + result.variant;
+      check_sameness(study, result, column, row);
       times_[{column, row}].push_back(static_cast<double>(result.time_ns));
       Input& input = outcome_.inputs[row];
       input.answers_differ |=
           answers_.try_emplace(row, result.answer).first->second != result.answer;
       for (const auto& [name, value] : result.properties) {
-        input.properties.try_emplace(property_name(name), value);
+        input.properties[property_name(name)] = value;
       }
     }
   }
@@ -107,6 +108,25 @@ class Evaluator {
       }
     }
     return rows;
+  }
+
+  // One median must not span two files that share a name, or two programs.
+  void check_sameness(const Study& study, const Result& result, std::size_t column,
+                      std::size_t row) {
+    const std::size_t split = result.fingerprint.rfind(' ') + 1;
+    const std::string input = result.fingerprint.substr(split);
+    if (input_prints_.try_emplace(row, input).first->second != input) {
+      fail("{}: its {} is another file than that of an earlier study", study.folder,
+           outcome_.inputs[row].name);
+    }
+    const Words& commands = study.plan.commands;
+    const std::string command = result.variant < commands.size() ? commands[result.variant] : "";
+    const std::string program = result.fingerprint.substr(0, split) +
+                                command.substr(std::min(command.find(' '), command.size()));
+    if (program_prints_.try_emplace(column, program).first->second != program) {
+      fail("{}: its variant {} is another program than in an earlier study on that GPU",
+           study.folder, plan_.variants[result.variant]);
+    }
   }
 
   std::size_t first_column_of(const std::string& gpu) {
@@ -222,7 +242,7 @@ class Evaluator {
   Outcome outcome_;
   std::map<std::string, std::size_t> rows_;
   std::map<std::pair<std::size_t, std::size_t>, Times> times_;  // By column and row.
-  std::map<std::size_t, std::string> answers_;
+  std::map<std::size_t, std::string> answers_, input_prints_, program_prints_;
   std::map<std::tuple<std::size_t, std::size_t, std::string>, std::size_t> failures_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -11,6 +12,7 @@
 #include "spool/text_hash.hpp"
 #include "support/error.hpp"
 #include "support/file.hpp"
+#include "support/process.hpp"
 #include "sweep/study_folder.hpp"
 
 namespace kernscope::sweep {
@@ -81,14 +83,16 @@ class Runner {
     }
   }
 
-  /// The program, and the script if that is an interpreter.
+  /// Every program and script that the command names, as one may stand behind `env` or `mpirun`.
   std::string program_fingerprint(const Variant& variant) {
-    std::string text = file_fingerprint(variant.words.front());
+    std::string text;
     for (const std::string& word : variant.words) {
       const fs::path ending = fs::path(word).extension();
-      if (ending == ".py" || ending == ".jl" || ending == ".jar" || ending == ".sh") {
-        text += ' ' + file_fingerprint(word);
-      }
+      const bool is_script =
+          ending == ".py" || ending == ".jl" || ending == ".jar" || ending == ".sh";
+      const std::string file =
+          is_script && access(word.c_str(), F_OK) == 0 ? word : find_program(word);
+      if (!file.empty()) text += file_fingerprint(file) + ',';
     }
     return text;
   }

@@ -1,4 +1,5 @@
 // `compare` and `sweep`, as a user runs them.
+#include <fmt/core.h>
 #include <simdjson.h>
 #include <unistd.h>
 
@@ -58,6 +59,32 @@ TEST_F(Compare, RecordingsHaveTheirConditions) {
   record({"taskset", "-c", std::to_string(sched_getcpu()), program("solver"), "300", "input"});
   EXPECT_EQ(sql("SELECT device, samples > 0 FROM conditions"), "0|1");
   EXPECT_EQ(number("SELECT value <= 1 FROM meta WHERE key = 'cpus'"), 1);
+}
+
+TEST_F(Compare, AProgramThatFailsEarlyIsNoFaster) {
+  folder.write("input", "1");
+  record({program("solver"), "20", "input"});
+  std::filesystem::rename(file, folder.file("before.kscope"));
+  run(recording({"sh", "-c", "\"$0\" 0 input; exit 1", program("solver")}));
+  const Outcome outcome = run(kernscope({"compare", "--fail-if-slower", "before.kscope", file}));
+  EXPECT_EQ(outcome.exit_code, 1);
+  EXPECT_THAT(outcome.out, ::testing::AllOf(HasSubstr("UNCLEAR"), HasSubstr("exit code 1")));
+}
+
+TEST_F(Compare, ARenamedPhaseStillCountsWithoutAGpu) {
+  const auto trace = [&](const char* name, int microseconds) {
+    const auto range = [](const char* label, int start, int length) {
+      return fmt::format(
+          R"({{"ph":"X","cat":"user_annotation","name":"{}","pid":1,"tid":1,"ts":{},"dur":{}}})",
+          label, start, length);
+    };
+    return folder.write(
+        name, fmt::format("[{},{}]", range("load", 0, 100), range(name, 100, microseconds)));
+  };
+  const Json json(run(kernscope({"compare", "--format", "json", trace("solve", 100),
+                                 trace("solve_again", 900)}))
+                      .out);
+  EXPECT_EQ(json.number("/change_ns"), 800 * us);
 }
 
 TEST_F(Compare, WarnsOfConditionsThatDiffered) {
@@ -136,6 +163,28 @@ TEST_F(Sweep, ReportsFailuresAndWrongAnswersAndKeepsTheRest) {
   EXPECT_THAT(run(sweep({"--repeats", "1", "--check-output"})).err, HasSubstr("[2/2] safe on d"));
   folder.write("d", "4");
   EXPECT_THAT(run(sweep({"--repeats", "1", "--check-output"})).err, HasSubstr("has changed"));
+}
+
+TEST_F(Sweep, NoticesARebuiltProgramBehindAnother) {
+  inputs = {"d"};
+  const std::string second = "env X=1 " + hanging_variant();
+  EXPECT_EQ(run(sweep({"--repeats", "1"}, second)).exit_code, 0);
+  folder.write("hang", "#!/bin/sh\nexec ./cc 5 \"$1\"");
+  EXPECT_THAT(run(sweep({"--repeats", "2"}, second)).err, HasSubstr("has changed"));
+}
+
+TEST_F(Sweep, RefusesToPoolDifferentInputsOrPrograms) {
+  inputs = {"d"};
+  const auto study = [&](const std::string& name, const std::string& second) {
+    run(sweep({"--repeats", "1"}, second));
+    std::filesystem::rename(folder.file("study%p"), folder.file(name));
+    return run(kernscope({"sweep", "first", name})).err;
+  };
+  study("first", "./cc 10 {input}");
+  EXPECT_EQ(study("again", "./cc 10 {input}"), "");
+  EXPECT_THAT(study("second", "./cc 20 {input}"), HasSubstr("safe is another program"));
+  folder.write("d", "4");
+  EXPECT_THAT(study("third", "./cc 10 {input}"), HasSubstr("d is another file"));
 }
 
 TEST_F(Sweep, KillsAllOfARunThatTimesOut) {
