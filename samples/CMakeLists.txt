@@ -4,7 +4,8 @@ find_package(tsl-robin-map REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(samples_graphs STATIC
-  common/edge_list.cpp common/graph.cpp common/graph_file.cpp common/input.cpp)
+  common/column_names.cpp common/edge_list.cpp common/graph.cpp common/graph_file.cpp
+  common/input.cpp)
 target_include_directories(samples_graphs PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(samples_graphs PRIVATE tsl::robin_map ZLIB::ZLIB)
 

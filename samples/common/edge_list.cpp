@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <exception>
+#include <stdexcept>
+
+#include "common/column_names.hpp"
 
 namespace samples {
 namespace {
@@ -11,12 +15,16 @@ namespace {
 using std::to_string;
 
 // Where an edge list keeps what, as its header or else its first row shows.
-struct Columns {
-  static constexpr std::size_t none = -1;
-
+struct Layout : Columns {
   char separator = ' ';
-  std::size_t from = 0, to = 1, weight = none;
-  bool named = false;
+};
+
+// The last row above the edges. It may be a mere title.
+struct Header {
+  Columns columns;
+  std::size_t names = 0;
+  std::int64_t line = 0;
+  bool is_quoted = false, is_spaced = false;
 };
 
 // The first mark after the first field. Later ones may be decimal commas, or part of a label.
@@ -36,46 +44,99 @@ bool looks_numeric(std::string_view field) {
          (field.starts_with('#') && !is_comment(field));
 }
 
-Columns columns_named(const Fields& header) {
-  const auto find = [&](std::initializer_list<std::string_view> starts) -> std::size_t {
-    const auto found = std::ranges::find_if(header, [&](std::string_view name) {
-      return std::ranges::any_of(starts,
-                                 [&](auto start) { return lower_case(name).starts_with(start); });
-    });
-    return found == header.end() ? Columns::none : found - header.begin();
+// Why a row cannot be an edge with its ends in the first two fields, or null if it looks like one.
+std::exception_ptr fault_as_edge(const Input& input, const Fields& fields) try {
+  if (fields.size() < 2) input.fail("expected two vertex ids");
+  if (looks_numeric(fields[0]) && looks_numeric(fields[1])) return nullptr;
+  for (const std::string_view id : {fields[0], fields[1]}) input.whole_number(id, "a vertex id");
+  return nullptr;
+} catch (const std::runtime_error&) {
+  return std::current_exception();
+}
+
+// The header's columns, as they lie in the first edge.
+Columns fitted(const Input& input, const Header& header, const Fields& edge) {
+  Columns columns = header.columns;
+  const auto refuse = [&](const std::string& cause, const char* advice) {
+    input.fail_at(header.line, cause + "; " + advice);
   };
-  const Columns columns{.from = find({"source", "src", "from"}),
-                        .to = find({"target", "dst", "dest", "to"}),
-                        .weight = find({"weight", "cost", "length", "dist", "value"}),
-                        .named = true};
-  if (columns.from != Columns::none && columns.to != Columns::none) return columns;
-  // A data frame's index has no name.
-  if (header.size() > 2 && header[0].empty()) return {.from = 1, .to = 2};
-  return {};
+  const std::string counts = "the header has " + to_string(header.names) +
+                             " names, but the first edge has " + to_string(edge.size()) + " fields";
+  const bool has_extra = edge.size() == header.names + 1;
+  // R puts a quoted row name first, and gives that column no name.
+  const bool has_row_name = has_extra && header.is_quoted && input.line().starts_with('"');
+  const bool is_title =
+      !columns.named && header.is_spaced && !has_row_name && edge.size() != header.names;
+  if (is_title) return {};
+  if (columns.doubt != nullptr) refuse(columns.doubt, "name the two `source` and `target`");
+  if (has_row_name) {
+    ++columns.from;
+    ++columns.to;
+    if (columns.weight != Columns::none) ++columns.weight;
+  } else if (columns.named && has_extra && looks_numeric(edge.back())) {
+    refuse(counts, "name every column");
+  } else if (header.is_spaced && edge.size() < header.names && columns.from + columns.to > 1) {
+    refuse(counts, "if it is a title, put # before it");
+  }
+  return columns;
+}
+
+Layout layout_of(Columns columns, const Fields& edge, char separator) {
+  const std::size_t next = columns.to + 1;
+  if (!columns.named && edge.size() > next && looks_numeric(edge[next])) columns.weight = next;
+  // Only a header that names columns can have empty cells between tabs.
+  return {columns, separator == '\t' && !columns.named ? ' ' : separator};
+}
+
+// A comment such as `# id src dst` is a header if it has a name for each field.
+Columns columns_in_comment(std::string_view comment, const Fields& edge) {
+  constexpr std::string_view marks = "#%/ \t,;|";
+  Fields names;
+  for (std::size_t at = 0; (at = comment.find_first_not_of(marks, at)) != comment.npos;) {
+    names.push_back(comment.substr(at, comment.find_first_of(marks, at) - at));
+    at += names.back().size();
+  }
+  if (names.size() != edge.size()) return {};
+  const Columns columns = columns_named(names);
+  const bool moves_ends = columns.from != 0 || columns.to != 1;
+  return columns.named && columns.doubt == nullptr && moves_ends ? columns : Columns{};
 }
 
 // Skips titles and the header, and stops at the first edge.
-Columns read_header(Input& input) {
+Layout read_header(Input& input, std::string_view comment) {
   constexpr int most_rows = 5;
-  Columns columns;
-  for (int rows = 0;;) {
+  Header header;
+  // A row with a number is a title if a header follows, and else a broken edge.
+  std::exception_ptr fault;
+  int rows = 0;
+  do {
     const char separator = separator_of(input.line());
     const Fields& fields = input.split(separator);
-    if (!fields.empty() && !is_comment(input.line())) {
-      const bool is_edge = std::ranges::any_of(fields, looks_numeric);
-      if (is_edge || ++rows > most_rows) {
-        const std::size_t next = columns.to + 1;
-        if (!columns.named && fields.size() > next && looks_numeric(fields[next])) {
-          columns.weight = next;
-        }
-        // Only a header that names columns can have empty cells between tabs.
-        columns.separator = separator == '\t' && !columns.named ? ' ' : separator;
-        return columns;
-      }
-      columns = columns_named(fields);
+    if (fields.empty() || is_comment(input.line())) continue;
+    // An edge's labels must not pass for names.
+    const bool has_ids = fields.size() > 1 && looks_numeric(fields[0]) && looks_numeric(fields[1]);
+    const bool has_number = std::ranges::any_of(fields, looks_numeric);
+    const Columns columns =
+        has_ids || (has_number && header.columns.named) ? Columns{} : columns_named(fields);
+    bool is_edge = has_number && !columns.named;
+    if (is_edge && !header.columns.named) {
+      const std::exception_ptr own =
+          header.columns.from == 0 ? fault_as_edge(input, fields) : nullptr;
+      is_edge = !own;
+      if (!fault) fault = own;
     }
-    if (!input.next_line()) input.fail("the file has no edges; vertex ids must be whole numbers");
-  }
+    if (is_edge || ++rows > most_rows) {
+      if (fault) break;
+      return layout_of(
+          rows > 0 ? fitted(input, header, fields) : columns_in_comment(comment, fields), fields,
+          separator);
+    }
+    header = {columns, fields.size(), input.line_number(), input.line().starts_with('"'),
+              separator == ' '};
+    if (columns.named) fault = nullptr;
+  } while (input.next_line());
+  if (fault) std::rethrow_exception(fault);
+  input.fail("the file has no edges; vertex ids must be whole numbers");
 }
 
 // Numbers the ids that occur from 0, in their order. `number` maps each id to an int, at first 0.
@@ -118,8 +179,8 @@ float weight_in(const Input& input, const Fields& fields, const Columns& columns
 
 }  // namespace
 
-EdgeList read_edge_list(Input& input) {
-  const Columns columns = read_header(input);
+EdgeList read_edge_list(Input& input, std::string_view comment) {
+  const Layout columns = read_header(input, comment);
   const std::size_t needed = std::max(columns.from, columns.to) + 1;
   // Rows of plain numbers whose lengths differ are adjacency lists, or two lines run together.
   const Fields& first = input.split(columns.separator);

@@ -154,20 +154,21 @@ EdgeList read_graph(const std::string& path) {
     return name.ends_with(ending) || name.ends_with(ending + ".gz");
   };
   if (is_named(".egr")) return read_egr(input);
-  std::string banner;
+  std::string banner, comment;
   while (input.next_line()) {
     const std::string line = lower_case(input.line());
     const auto is_dimacs = [&](char kind) {
       return line[0] == kind && (line.size() == 1 || line[1] == ' ' || line[1] == '\t');
     };
     if (line.starts_with("%%matrixmarket") || line.starts_with("%matrixmarket")) banner = line;
+    if (is_comment(input.line())) comment = input.line();
     if (is_comment(input.line()) || is_dimacs('c')) continue;
     if (is_dimacs('p')) return read_dimacs(input);
     if (!banner.empty() || is_named(".mtx")) return read_matrix_market(input, banner);
     if (is_dimacs('a') && line.find_first_of("0123456789") != std::string::npos) {
       input.fail("an arc comes before the line 'p KIND VERTICES ENTRIES'");
     }
-    return read_edge_list(input);
+    return read_edge_list(input, comment);
   }
   input.fail("the file has no edges");
 }

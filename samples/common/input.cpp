@@ -154,8 +154,8 @@ float Input::weight(std::string_view field) const {
   return static_cast<float>(std::clamp(number, -largest, largest));
 }
 
-void Input::fail(const std::string& problem) const {
-  const std::string line = line_number_ > 0 ? ":" + std::to_string(line_number_) : "";
+void Input::fail_at(std::int64_t number, const std::string& problem) const {
+  const std::string line = number > 0 ? ":" + std::to_string(number) : "";
   throw std::runtime_error(path_ + line + ": " + problem);
 }
 

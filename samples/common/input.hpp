@@ -27,6 +27,7 @@ class Input {
   /// Moves to the next line that is not blank, if there is one.
   bool next_line();
   std::string_view line() const { return line_; }
+  std::int64_t line_number() const { return line_number_; }
 
   /// The line's fields, up to a comment, without quotes or empty ones at the end. A separator of '
   /// ' stands for any run of blanks.
@@ -37,7 +38,8 @@ class Input {
   float weight(std::string_view field) const;
 
   /// Throws, naming the file and the current line.
-  [[noreturn]] void fail(const std::string& problem) const;
+  [[noreturn]] void fail(const std::string& problem) const { fail_at(line_number_, problem); }
+  [[noreturn]] void fail_at(std::int64_t number, const std::string& problem) const;
 
  private:
   bool refill();

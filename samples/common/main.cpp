@@ -55,6 +55,9 @@ int main(int argc, char** argv) try {
   samples::Options options;
   CLI::App app(sample.purpose);
   samples::add_options(app, sample, options);
+  app.failure_message([&](const CLI::App*, const CLI::Error& error) {
+    return std::string(sample.name) + ": " + error.what() + '\n';
+  });
   CLI11_PARSE(app, argc, argv);
   if (options.device.is_gpu) {
     const samples::Phase phase{"start CUDA"};

@@ -133,12 +133,15 @@ TEST(Samples, BadArgumentsAreExplained) {
       {{"bfs", "--scale", "2", "--source", "4"}, "--source must be below"},
       {{"cc", file}, "cc: " + file + ":2: expected two vertex ids\n"},
       {{"cc", file, "--scale", "3"}, "excludes"},
+      {{"cc", folder.file("missing")}, "does not exist"},
+      {{"cc", "--nonsense"}, "--nonsense"},
       {{"cc", folder.path()}, "Is a directory"},
       {{"graph", "--save", file}, "already exists"}};
   for (const auto& [words, message] : cases) {
     const Outcome outcome = run_sample(words);
     EXPECT_GT(outcome.exit_code, 0);
     EXPECT_THAT(outcome.err, HasSubstr(message));
+    EXPECT_THAT(outcome.err, ::testing::MatchesRegex(words[0] + ": [^\n]*\n"));
   }
 }
 

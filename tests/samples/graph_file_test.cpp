@@ -64,7 +64,33 @@ TEST_F(GraphFile, EdgeListsAsPeopleSaveThem) {
   }
 }
 
+TEST_F(GraphFile, HeadersPickTheEnds) {
+  const std::string triangle = "3: 0>1 1>2 2>0";
+  for (const std::string header :
+       {"total,from,to", "id,u,v", "edge_id,node1,node2", "id,start,end", "id,:START_ID,:END_ID",
+        "year,FromNodeId,ToNodeId", "fromage,sourceid,targetid", "district,id_from,id_to",
+        "id,node_a,node_b", ",citing,cited", "2020,from,to", "# id src dst",
+        "Roads 2020\nid,from,to", "Roads of Rome, 1999\n2020\nid,from,to"}) {
+    EXPECT_EQ(read(header + "\n10,5,6\n20,6,7\n30,7,5\n"), triangle) << header;
+  }
+  for (const char* text : {
+           "source,topic,target\n5,100,6\n6,200,7\n7,300,5\n",
+           "src_type,src_id,dst_type,dst_id\n0,5,1,6\n0,6,1,7\n0,7,1,5\n",
+           "from_name,from_stop_id,to_name,to_stop_id\na,5,b,6\nb,6,c,7\nc,7,a,5\n",
+           "u,v,start,end\n5,6,1,2\n6,7,1,2\n7,5,1,2\n",
+           "\"from\" \"to\"\n\"1\" 5 6\n\"2\" 6 7\n\"3\" 7 5\n",
+           "\"citing\" \"cited\"\n\"1\" 5 6\n\"2\" 6 7\n\"3\" 7 5\n",
+           "5 6 from to\n6 7 a b\n7 5 u v\n",
+           "My road graph\n5 6\n6 7\n7 5\n",
+           "# edges from here to there\n5 6\n6 7\n7 5\n",
+       }) {
+    EXPECT_EQ(read(text), triangle) << text;
+  }
+}
+
 TEST_F(GraphFile, Weights) {
+  EXPECT_EQ(read("\"V1\" \"V2\" \"weight\"\n\"1\" 5 6 7\n"), "2: 0>1*7");
+  EXPECT_EQ(read("user,item,rating\n1,2,4\n"), "2: 0>1*4");
   EXPECT_EQ(read("1 2 -0.5\n2 1 +1e2\n"), "2: 0>1*-0.5 1>0*100");
   EXPECT_EQ(read("src,dst,year,weight\n1,2,1999,3\n2,1,2000,\n"), "2: 0>1*3 1>0");
   EXPECT_EQ(read("1 2 {'weight': 4}\n2 1 {'a': 0, 'weight': 2.5}\n"), "2: 0>1*4 1>0*2.5");
@@ -86,6 +112,11 @@ TEST_F(GraphFile, RefusalsNameTheLine) {
       {"", "g: the file has no edges"},
       {"1 2\r\n\r\n3 x\r\n", "g:3: 'x' is not a vertex id"},
       {"1 x\n", "g:1: 'x' is not"},
+      {"Roads 2020\n1 2\n", "g:1: 'Roads' is not"},
+      {"year,citing,cited\n\n1,2,3\n", "g:1: the header does not say which columns"},
+      {"src_x,src_y,dst_x,dst_y\n1,2,3,4\n", "g:1: several columns could be"},
+      {"from to\n1 5 6\n", "g:1: the header has 2 names, but the first edge has 3"},
+      {"From Rome to Milan\n1 5 6\n", "g:1: the header has 4 names"},
       {"1 2\n-3 4\n", "g:2: '-3' is not"},
       {"1 2\n3.5 4\n", "g:2: '3.5' is not"},
       {"1 2\n1 18446744073709551616\n", "g:2: '18446744073709551616' is not"},
