@@ -147,16 +147,30 @@ class Run {
     total_.edges += amounts_.edges;
   }
 
+  // The most that a held lap with no work in it usually reads, and a tenth more for drift.
+  double empty_lap_ns() {
+    constexpr std::uint64_t hold_ns = 100'000'000;
+    double laps[15];
+    for (double& ns : laps) {
+      rig_->start(hold_ns);
+      ns = rig_->stop().gpu_ns;
+      if (!is_measured(ns)) return not_measured;
+    }
+    return 1.1 * estimate(laps).high_ns;
+  }
+
   void summarize() {
     result_.samples = static_cast<std::int64_t>(count_);
     result_.host = estimate({host_ns_, count_});
     if (rig_) result_.gpu = estimate({gpu_ns(), count_});
+    result_.cold_l2 = rig_ && job_.options.cold_l2 != 0;
+    // Without the hold, even an empty stream reads as long as the call takes.
+    result_.no_work = result_.held != 0 && result_.gpu.median_ns <= empty_lap_ns();
+    if (result_.no_work != 0) return;
     const double ns = (rig_ ? result_.gpu : result_.host).median_ns * static_cast<double>(count_);
     result_.bytes_per_second = per_second(total_.bytes, ns);
     result_.edges_per_second = per_second(total_.edges, ns);
-    if (!rig_) return;
-    result_.share_of_peak = result_.bytes_per_second / rig_->peak_bytes_per_second();
-    result_.cold_l2 = job_.options.cold_l2 != 0;
+    if (rig_) result_.share_of_peak = result_.bytes_per_second / rig_->peak_bytes_per_second();
   }
 
   double* gpu_ns() const { return host_ns_ + StoppingRule::max_samples; }

@@ -29,6 +29,10 @@ bool ran_on_gpu(const Result& result) {
   return is_measured(result.gpu.median_ns);
 }
 
+bool has_gpu_work(const Result& result) {
+  return ran_on_gpu(result) && result.no_work == 0;
+}
+
 void add_result(Text& text, const Result& result, bool with_size) {
   if (with_size) text.add("%12" PRId64, result.size);
   text.add("%9" PRId64, result.samples);
@@ -40,6 +44,7 @@ void add_result(Text& text, const Result& result, bool with_size) {
   text.add_rates(result.bytes_per_second, result.edges_per_second);
   if (is_measured(result.share_of_peak)) text.add("  %.0f%% of peak", 100 * result.share_of_peak);
   if (ran_on_gpu(result) && result.held == 0) text.add("  (with launch latency)");
+  if (result.no_work != 0) text.add("  (no work seen on this stream)");
   if (const char* remark = remark_on(result.status)) text.add("  (%s)", remark);
   if (result.cuda_error != 0) text.add("  (error %d)", result.cuda_error);
   text.add("\n");
@@ -49,12 +54,12 @@ void add_launch_cost(Text& text, std::span<const Result> results) {
   const Result* first_free = nullptr;
   for (const Result& result : results) {
     const bool smallest = first_free == nullptr || result.size < first_free->size;
-    if (ran_on_gpu(result) && result.launch_bound == 0 && smallest) first_free = &result;
+    if (has_gpu_work(result) && result.launch_bound == 0 && smallest) first_free = &result;
   }
   if (first_free != nullptr) {
     text.add("Launch cost is under a tenth of the GPU time from size %" PRId64 " on.\n",
              first_free->size);
-  } else if (std::ranges::any_of(results, ran_on_gpu)) {
+  } else if (std::ranges::any_of(results, has_gpu_work)) {
     text.add("Launch cost is over a tenth of the GPU time even at the largest size.\n");
   }
 }

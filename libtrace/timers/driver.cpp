@@ -122,4 +122,19 @@ CUresult elapsed_ns(CUevent start, CUevent stop, double& ns) {
   return result;
 }
 
+int device_attribute(CUdevice_attribute which) {
+  CUdevice device = 0;
+  int value = 0;
+  const bool known = driver.cuCtxGetDevice(&device) == CUDA_SUCCESS &&
+                     driver.cuDeviceGetAttribute(&value, which, device) == CUDA_SUCCESS;
+  return known ? value : 0;
+}
+
+double peak_bandwidth() {
+  // Memory moves data on both edges of its clock.
+  const double transfers_per_second = 2e3 * device_attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+  const int bits = device_attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+  return transfers_per_second * bits > 0 ? transfers_per_second * bits / 8 : not_measured;
+}
+
 }  // namespace kernscope::timers

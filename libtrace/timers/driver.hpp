@@ -10,14 +10,14 @@
 #define KERNSCOPE_DRIVER_FUNCTIONS(X)                                                             \
   X(cuCtxGetCurrent)                                                                              \
   X(cuCtxGetDevice)                                                                               \
-  X(cuCtxGetId) X(cuCtxPopCurrent) X(cuCtxPushCurrent) X(cuDeviceGetAttribute)                    \
-      X(cuDevicePrimaryCtxGetState) X(cuDevicePrimaryCtxRelease) X(cuDevicePrimaryCtxRetain)      \
-          X(cuEventCreate) X(cuEventDestroy) X(cuEventElapsedTime) X(cuEventQuery)                \
-              X(cuEventRecord) X(cuEventSynchronize) X(cuLaunchKernel) X(cuMemAlloc) X(cuMemFree) \
-                  X(cuMemFreeHost) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer)                 \
-                      X(cuMemsetD8Async) X(cuModuleGetFunction) X(cuModuleLoadData)               \
-                          X(cuModuleUnload) X(cuStreamCreate) X(cuStreamGetCtx)                   \
-                              X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode)
+  X(cuCtxGetId)                                                                                   \
+  X(cuCtxPopCurrent) X(cuCtxPushCurrent) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxGetState)    \
+      X(cuDevicePrimaryCtxRelease) X(cuDevicePrimaryCtxRetain) X(cuEventCreate) X(cuEventDestroy) \
+          X(cuEventElapsedTime) X(cuEventQuery) X(cuEventRecord) X(cuEventSynchronize)            \
+              X(cuLaunchKernel) X(cuMemAlloc) X(cuMemFree) X(cuMemFreeHost) X(cuMemHostAlloc)     \
+                  X(cuMemHostGetDevicePointer) X(cuMemsetD8Async) X(cuModuleGetFunction)          \
+                      X(cuModuleLoadData) X(cuModuleUnload) X(cuStreamCreate) X(cuStreamGetCtx)   \
+                          X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode)
 
 namespace kernscope::timers {
 
@@ -95,6 +95,12 @@ class Entered {
 
 /// Whether an event on the stream would enter a graph, or spoil the capture of another stream.
 bool is_captured(CUstream stream);
+
+/// Of the current context's device; 0 if it is not known.
+int device_attribute(CUdevice_attribute which);
+
+/// Of that device's memory, in bytes a second; NaN if it is not known.
+double peak_bandwidth();
 
 /// Both events must have been reached.
 CUresult elapsed_ns(CUevent start, CUevent stop, double& ns);

@@ -133,6 +133,13 @@ void Pool::poll_until(std::int64_t deadline_ns) {
   }
 }
 
+// Caches can beat the memory's peak, but not tenfold.
+bool Pool::is_too_fast(const Sample& sample) {
+  if (sample.amounts.bytes <= 0) return false;
+  if (peak_bandwidth_ == 0) peak_bandwidth_ = peak_bandwidth();
+  return sample.amounts.bytes > 10 * peak_bandwidth_ * sample.gpu_ns / 1e9;
+}
+
 // Reads the sample's events if they are ready, and takes them back.
 bool Pool::settle(Sample& sample) {
   EventPair& events = *sample.events;
@@ -142,7 +149,7 @@ bool Pool::settle(Sample& sample) {
   if (result == CUDA_ERROR_NOT_READY) return false;
   if (result == CUDA_SUCCESS) {
     sample.gpu_ns = sample.before_start_ns + std::max(ns, 0.0);
-    add_gpu_time(*sample.row, sample.gpu_ns, sample.late, sample.amounts);
+    add_gpu_time(*sample.row, sample.gpu_ns, sample.late, is_too_fast(sample), sample.amounts);
   }
   events.next = std::exchange(free_, &events);
   sample.outcome = result == CUDA_SUCCESS ? Outcome::measured : Outcome::lost;

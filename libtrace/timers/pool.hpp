@@ -70,6 +70,7 @@ class Pool {
   void poll_until(std::int64_t deadline_ns);
 
  private:
+  bool is_too_fast(const Sample& sample);
   bool settle(Sample& sample);
   void settle_oldest();
   void settle_all();
@@ -85,6 +86,7 @@ class Pool {
   Mutex mutex_;  // Guards the rest. It is never held during a wait or an enqueue.
   EventPair* free_ = nullptr;
   int pairs_ = 0;
+  double peak_bandwidth_ = 0;  // Asked for when first needed.
   CUstream idle_stream_ = nullptr;
   Sample *oldest_ = nullptr, *newest_ = nullptr;
   std::uint64_t tickets_ = 0;

@@ -25,14 +25,6 @@ again:
 }
 )";
 
-int attribute(CUdevice_attribute which) {
-  CUdevice device = 0;
-  int value = 0;
-  const bool known = driver.cuCtxGetDevice(&device) == CUDA_SUCCESS &&
-                     driver.cuDeviceGetAttribute(&value, which, device) == CUDA_SUCCESS;
-  return known ? value : 0;
-}
-
 void set_word(void* word, std::uint32_t value) {
   if (word != nullptr) std::atomic_ref(*static_cast<std::uint32_t*>(word)).store(value);
 }
@@ -46,12 +38,8 @@ Rig::Rig(const Context& context, CUstream stream, bool cold_l2, bool wants_hold)
   const Relaxed relaxed;
   check(driver.cuEventCreate(&start_, CU_EVENT_DEFAULT));
   check(driver.cuEventCreate(&stop_, CU_EVENT_DEFAULT));
-  // Memory moves data on both edges of its clock.
-  const double transfers_per_second = 2e3 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
-  const double peak =
-      transfers_per_second * attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
-  if (peak > 0) peak_ = peak;
-  if (cold_l2) cache_bytes_ = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+  peak_ = peak_bandwidth();
+  if (cold_l2) cache_bytes_ = device_attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   if (cache_bytes_ > 0) check(driver.cuMemAlloc(&cache_filler_, cache_bytes_));
   if (wants_hold) load_hold();
 }

@@ -118,7 +118,7 @@ void count_call(Row& row, Outcome outcome, double host_ns, Amounts amounts) {
   unseen_calls.store(true, std::memory_order_relaxed);
 }
 
-void add_gpu_time(Row& row, double gpu_ns, bool late, Amounts amounts) {
+void add_gpu_time(Row& row, double gpu_ns, bool late, bool too_fast, Amounts amounts) {
   const std::lock_guard lock(mutex);
   kernscope_timer_row& totals = row.sums.totals;
   if (totals.lost_calls == 0) return;  // The call has been cleared since.
@@ -127,6 +127,7 @@ void add_gpu_time(Row& row, double gpu_ns, bool late, Amounts amounts) {
   totals.gpu_max_ns = std::max(totals.gpu_max_ns, gpu_ns);
   totals.gpu_ns += gpu_ns;
   totals.late_calls += late;
+  totals.too_fast_calls += too_fast;
   row.sums.on_gpu.add(amounts, gpu_ns);
 }
 

@@ -19,7 +19,7 @@ Row& find_row(Row* parent, const char* name);
 void count_call(Row& row, Outcome outcome, double host_ns, Amounts amounts);
 
 /// For a call that was counted as pending. Until then it passes for lost.
-void add_gpu_time(Row& row, double gpu_ns, bool late, Amounts amounts);
+void add_gpu_time(Row& row, double gpu_ns, bool late, bool too_fast, Amounts amounts);
 
 /// Parents first. Returns how many there are, which may be more than fit.
 std::size_t copy_rows(std::span<kernscope_timer_row> rows);

@@ -24,6 +24,8 @@ struct Remark {
 constexpr Remark remarks[] = {
     {&kernscope_timer_row::late_calls, "late",
      "began before their context was current; GPU time includes start-up and earlier work"},
+    {&kernscope_timer_row::too_fast_calls, "too fast",
+     "over ten times the memory's peak; check the bytes, and that the work is on this stream"},
     {&kernscope_timer_row::captured_calls, "captured",
      "no GPU time, as a graph was being captured; time the graph's launch"},
     {&kernscope_timer_row::pool_full_calls, "skipped",

@@ -50,6 +50,7 @@ TEST_F(Timers, TimeNestedPhasesWithNoSync) {
   EXPECT_THAT(at("long.gpu"), about(40 * ms));
   EXPECT_THAT(at("short.gpu"), about(10 * ms));
   EXPECT_EQ(at("short.depth"), 1);
+  EXPECT_EQ(at("short.too_fast"), 0);
   EXPECT_THAT(at("short.bytes_per_second"), about(2e9));
   EXPECT_EQ(outcome.err, "") << "the program has taken the table";
 }
@@ -187,6 +188,7 @@ TEST_F(Timers, BenchKeepsLaunchLatencyOutWhereItCan) {
   }
   EXPECT_GE(at("unheld.gpu"), 2.1 * ms);
   EXPECT_EQ(at("waits.held"), 0);
+  EXPECT_EQ(at("held.no_work") + at("small.no_work"), 0);
   EXPECT_EQ(at("small.launch_bound"), 1);
   EXPECT_THAT(at("large.gpu"), about(5 * ms));
   EXPECT_THAT(outcome.err, HasSubstr("from size 5000000 on"));
@@ -198,6 +200,15 @@ TEST_F(Timers, BenchLeavesTheCacheFillOutOfTheTime) {
   report_of({program("timers"), "bench_cold"});
   EXPECT_GE(number("SELECT count(*) FROM memsets"),
             number("SELECT count(*) FROM ranges WHERE name = 'cold'"));
+}
+
+TEST_F(Timers, RemarkOnWorkThatIsOnAnotherStream) {
+  run_case("other_stream");
+  EXPECT_EQ(at("other.no_work"), 1);
+  EXPECT_THAT(at("other.bytes_per_second"), ::testing::IsNan());
+  EXPECT_THAT(outcome.err, HasSubstr("(no work seen on this stream)"));
+  EXPECT_EQ(at("elsewhere.too_fast"), 1);
+  EXPECT_THAT(outcome.err, HasSubstr("(1 too fast)"));
 }
 
 TEST_F(Timers, BenchSaysWhyItCouldNotMeasure) {

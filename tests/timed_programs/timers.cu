@@ -31,6 +31,7 @@ void print_rows() {
                                      {".late", row.late_calls},
                                      {".captured", row.captured_calls},
                                      {".pool_full", row.pool_full_calls},
+                                     {".too_fast", row.too_fast_calls},
                                      {".lost", row.lost_calls}}) {
       print(name + key, value);
     }
@@ -235,6 +236,7 @@ void print_result(const std::string& name, const kernscope::BenchResult& result)
   print(name + ".gpu", result.gpu.median_ns);
   print(name + ".host", result.host.median_ns);
   print(name + ".held", result.held);
+  print(name + ".no_work", result.no_work);
   print(name + ".samples", result.samples);
   print(name + ".launch_bound", result.launch_bound);
   print(name + ".bytes_per_second", result.bytes_per_second);
@@ -267,6 +269,22 @@ void bench_cold() {
   const auto stream = static_cast<cudaStream_t>(options.stream);
   print_result("cold", kernscope::bench(
                            "cold", [&] { work(1 * ms, stream); }, options));
+}
+
+void other_stream() {
+  warm_up();
+  const cudaStream_t stream = new_stream();
+  const auto elsewhere = [&] {
+    kernscope::note("bytes", 1e14);
+    work(us, stream);
+  };
+  print_result("other", kernscope::bench("other", elsewhere, quick));
+  {
+    const Timer timer{"elsewhere"};
+    elsewhere();
+  }
+  kernscope::print_timers();
+  CHECK(cudaDeviceSynchronize());
 }
 
 void bench_faults() {
@@ -309,6 +327,7 @@ int main(int count, char** arguments) {
                                                 {"stopwatch", stopwatch},
                                                 {"bench", bench},
                                                 {"bench_cold", bench_cold},
+                                                {"other_stream", other_stream},
                                                 {"bench_faults", bench_faults}};
   if (count != 2 || !cases.contains(arguments[1])) return 2;
   cases.at(arguments[1])();

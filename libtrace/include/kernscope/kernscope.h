@@ -27,7 +27,8 @@ typedef struct kernscope_timer_row {
   int64_t captured_calls;  /* No GPU time: a graph was being captured. */
   int64_t pool_full_calls; /* No GPU time: too many timers were in flight. */
   int64_t lost_calls;      /* No GPU time: their context failed, was gone or was out of reach. */
-  double host_ns, gpu_ns;  /* Sums. */
+  int64_t too_fast_calls; /* Their bytes over their GPU time is over ten times the memory's peak. */
+  double host_ns, gpu_ns; /* Sums. */
   double gpu_min_ns, gpu_max_ns;
   double bytes_per_second, edges_per_second;
 } kernscope_timer_row;
@@ -75,6 +76,7 @@ typedef struct kernscope_bench_result {
   int32_t cold_l2;    /* The L2 cache was overwritten before each sample. */
   int32_t
       launch_bound; /* Launching costs over a tenth of the GPU time, here or at a larger size. */
+  int32_t no_work;  /* The GPU time is that of an empty stream, so there are no rates. */
 } kernscope_bench_result;
 
 /* Enqueues the work once. Non-zero ends the benchmark. */
@@ -162,7 +164,7 @@ static inline int kernscope_bench_disabled(const int64_t* sizes, size_t count,
   const kernscope_estimate none = {NAN, NAN, NAN, NAN};
   for (size_t i = 0; results && i < (sizes ? count : 1); ++i) {
     const kernscope_bench_result result = {sizes ? sizes[i] : 0,    0, none, none, NAN, NAN, NAN,
-                                           KERNSCOPE_BENCH_NOT_RUN, 0, 0,    0,    0};
+                                           KERNSCOPE_BENCH_NOT_RUN, 0, 0,    0,    0,   0};
     results[i] = result;
   }
   return 1;
