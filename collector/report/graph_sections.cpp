@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <unordered_map>
 
+#include "report/listings.hpp"
 #include "report/row_names.hpp"
 #include "report/sections.hpp"
 #include "support/units.hpp"
@@ -84,14 +86,17 @@ Section note_section(const Summary& summary) {
     rows.push_back({note.name, {count_text(note.count), noted_text(note.last), "-"}});
     weights.push_back(1);
   }
-  for (const Phase& phase : summary.phases) {
+  std::unordered_map<std::string_view, int> namesakes;
+  for (const Phase& phase : summary.phases) ++namesakes[phase.name];
+  for_each_path(summary, [&](const Phase& phase, std::string_view path) {
     for (const Note& note : phase.notes) {
-      rows.push_back({phase.name + ": " + note.name,
-                      {count_text(note.count), noted_text(note.sum), noted_text(note.max)},
-                      rate_text(note, phase)});
+      rows.push_back(
+          {fmt::format("{}: {}", namesakes[phase.name] > 1 ? path : phase.name, note.name),
+           {count_text(note.count), noted_text(note.sum), noted_text(note.max)},
+           rate_text(note, phase)});
       weights.push_back(rows.back().note.empty() ? 0 : 2);
     }
-  }
+  });
   const bool has_rates = std::ranges::count(weights, 2) > 0;
   Section section = section_of({"NOTES", {"count", "total", "max"}, has_rates ? "rate" : ""},
                                std::move(rows), heaviest_rows(weights));

@@ -120,6 +120,20 @@ Section iteration_section(const Summary& summary, const Series& series) {
           row};
 }
 
+// An inner loop's rows come again in every outer iteration, and would bury the other tables.
+void write_rows(const Summary& summary, const Series& series, const Screen& screen, Output& out) {
+  constexpr std::size_t inner_rows = 10;
+  Section section = iteration_section(summary, series);
+  const bool is_inner = series.loop && summary.loops[*series.loop].parent != model::unknown;
+  const std::size_t left_out =
+      is_inner && section.size > 2 * inner_rows ? section.size - inner_rows : 0;
+  section.size -= left_out;
+  write_table(section, screen, out);
+  if (left_out == 0) return;
+  out.line(fmt::format("{} more rows are in CSV and JSON.",
+                       count_text(static_cast<std::int64_t>(left_out))));
+}
+
 }  // namespace
 
 // A phase with a noted frontier says more than the loop that was found.
@@ -151,7 +165,7 @@ std::string stage_sentences(const Summary& summary) {
 std::size_t write_iterations(const Summary& summary, const Screen& screen, Output& out) {
   const std::vector<Series> all = all_series(summary);
   for (const Series& series : all) {
-    write_table(iteration_section(summary, series), screen, out);
+    write_rows(summary, series, screen, out);
     const IterationSeries::Sums& sums = series.iterations.sums();
     for (const std::string& line :
          wrapped_sentences(bound_sentence(sums, "") + peak_sentence(sums), default_columns)) {

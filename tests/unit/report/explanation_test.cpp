@@ -325,5 +325,38 @@ TEST(Explanation, ARecordingsPhaseOwnsTheKernelThatOutlastsIt) {
   EXPECT_THAT(report_on(summary), ::testing::ContainsRegex("\nsolve +1 +2.00 ms +8.00 ms +0 +9.0"));
 }
 
+TEST(Explanation, NotesOfPhasesWithOneNameShowTheirPaths) {
+  Summary summary;
+  const std::vector<analysis::Note> notes{{.name = "rows", .count = 1}};
+  summary.phases = {{.name = "load", .notes = notes},
+                    {.name = "step"},
+                    {.name = "load", .parent = 1, .depth = 1, .notes = notes},
+                    {.name = "train", .parent = 1, .depth = 1, .notes = notes}};
+  EXPECT_THAT(
+      report_on(summary, {.phases = true}),
+      AllOf(HasSubstr("\nload: rows"), HasSubstr("\nstep/load: rows"), HasSubstr("\ntrain: rows")));
+}
+
+TEST(Explanation, AnInnerLoopsIterationsAreCutInTextAlone) {
+  const auto recording = recording_of([](Scene& scene) {
+    for (int index = 0; index < 5 * 32; ++index) {
+      const model::Ns start = index * ms;
+      const int place = index % 32;
+      scene.call("cudaLaunchKernel", start, start + 5 * us, index + 1);
+      scene.kernel(place == 0       ? "head"
+                   : place % 2 == 0 ? "even"
+                   : place < 31     ? "odd"
+                                    : "tail",
+                   start + 5 * us, start + 900 * us, index + 1);
+    }
+  });
+  const Summary summary = analysis::summarize(recording, no_progress, {.keeps_iterations = true});
+  // Five outer iterations, each with 15 inner ones.
+  EXPECT_THAT(report_on(summary, {.iterations = true}),
+              AllOf(HasSubstr("\n10 "), Not(HasSubstr("\n11 ")), HasSubstr("\n65 more rows")));
+  EXPECT_EQ(parse_table(report_on(summary, {.format = Format::csv, .iterations = true})).size(),
+            1U + 5 + 75);
+}
+
 }  // namespace
 }  // namespace kernscope::testing
