@@ -7,17 +7,33 @@
 #include "timers/basics.hpp"
 
 // cuda.h turns some of these names into those of their current versions.
-#define KERNSCOPE_DRIVER_FUNCTIONS(X)                                                             \
-  X(cuCtxGetCurrent)                                                                              \
-  X(cuCtxGetDevice)                                                                               \
-  X(cuCtxGetId)                                                                                   \
-  X(cuCtxPopCurrent) X(cuCtxPushCurrent) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxGetState)    \
-      X(cuDevicePrimaryCtxRelease) X(cuDevicePrimaryCtxRetain) X(cuEventCreate) X(cuEventDestroy) \
-          X(cuEventElapsedTime) X(cuEventQuery) X(cuEventRecord) X(cuEventSynchronize)            \
-              X(cuLaunchKernel) X(cuMemAlloc) X(cuMemFree) X(cuMemFreeHost) X(cuMemHostAlloc)     \
-                  X(cuMemHostGetDevicePointer) X(cuMemsetD8Async) X(cuModuleGetFunction)          \
-                      X(cuModuleLoadData) X(cuModuleUnload) X(cuStreamCreate) X(cuStreamGetCtx)   \
-                          X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode)
+#define KERNSCOPE_DRIVER_FUNCTIONS(X) \
+  X(cuCtxGetCurrent)                  \
+  X(cuCtxGetDevice)                   \
+  X(cuCtxGetId)                       \
+  X(cuCtxPopCurrent)                  \
+  X(cuCtxPushCurrent)                 \
+  X(cuDeviceGetAttribute)             \
+  X(cuDevicePrimaryCtxGetState)       \
+  X(cuDevicePrimaryCtxRelease)        \
+  X(cuDevicePrimaryCtxRetain)         \
+  X(cuEventCreate)                    \
+  X(cuEventDestroy)                   \
+  X(cuEventElapsedTime)               \
+  X(cuEventQuery)                     \
+  X(cuEventRecord)                    \
+  X(cuEventSynchronize)               \
+  X(cuLaunchKernel)                   \
+  X(cuMemAlloc)                       \
+  X(cuMemFree)                        \
+  X(cuMemFreeHost)                    \
+  X(cuMemHostAlloc)                   \
+  X(cuMemHostGetDevicePointer)        \
+  X(cuMemsetD8Async)                  \
+  X(cuModuleGetFunction)              \
+  X(cuModuleLoadData)                 \
+  X(cuModuleUnload)                   \
+  X(cuStreamCreate) X(cuStreamGetCtx) X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode)
 
 namespace kernscope::timers {
 
