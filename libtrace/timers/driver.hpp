@@ -7,6 +7,7 @@
 #include "timers/basics.hpp"
 
 // cuda.h turns some of these names into those of their current versions.
+// clang-format off
 #define KERNSCOPE_DRIVER_FUNCTIONS(X) \
   X(cuCtxGetCurrent)                  \
   X(cuCtxGetDevice)                   \
@@ -33,7 +34,11 @@
   X(cuModuleGetFunction)              \
   X(cuModuleLoadData)                 \
   X(cuModuleUnload)                   \
-  X(cuStreamCreate) X(cuStreamGetCtx) X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode)
+  X(cuStreamCreate)                   \
+  X(cuStreamGetCtx)                   \
+  X(cuStreamIsCapturing)              \
+  X(cuThreadExchangeStreamCaptureMode)
+// clang-format on
 
 namespace kernscope::timers {
 
