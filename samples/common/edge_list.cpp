@@ -177,6 +177,13 @@ float weight_in(const Input& input, const Fields& fields, const Columns& columns
   return input.weight(rest.substr(0, rest.find_first_of(",}")));
 }
 
+// Whether the first row would also do as the counts of the vertices and edges that follow it.
+bool starts_with_counts(const std::vector<std::uint64_t>& ends) {
+  const std::size_t later_edges = ends.size() / 2 - 1;
+  return later_edges > 0 && ends[1] == later_edges &&
+         ends[0] >= *std::max_element(ends.begin() + 2, ends.end());
+}
+
 }  // namespace
 
 EdgeList read_edge_list(Input& input, std::string_view comment) {
@@ -186,6 +193,7 @@ EdgeList read_edge_list(Input& input, std::string_view comment) {
   const Fields& first = input.split(columns.separator);
   const std::size_t width =
       !columns.named && std::ranges::all_of(first, looks_numeric) ? first.size() : 0;
+  const std::int64_t first_line = input.line_number();
   EdgeList list;
   std::vector<std::uint64_t> ends;
   do {
@@ -203,6 +211,11 @@ EdgeList read_edge_list(Input& input, std::string_view comment) {
       input.fail("the limit is " + to_string(most_entries) + " entries");
   } while (input.next_line());
 
+  if (width == 2 && starts_with_counts(ends)) {
+    input.fail_at(first_line,
+                  "this may be the counts of vertices and edges; if so put # before it, and if it "
+                  "is an edge put `source target` above it");
+  }
   if (const std::uint64_t largest = std::ranges::max(ends); largest < 2 * ends.size()) {
     renumber(ends, std::vector<int>(largest + 1), list);
   } else {

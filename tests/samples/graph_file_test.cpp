@@ -117,6 +117,7 @@ TEST_F(GraphFile, RefusalsNameTheLine) {
       {"src_x,src_y,dst_x,dst_y\n1,2,3,4\n", "g:1: several columns could be"},
       {"from to\n1 5 6\n", "g:1: the header has 2 names, but the first edge has 3"},
       {"From Rome to Milan\n1 5 6\n", "g:1: the header has 4 names"},
+      {"\n3 3\n0 1\n1 2\n2 0\n", "g:2: this may be the counts of vertices and edges"},
       {"1 2\n-3 4\n", "g:2: '-3' is not"},
       {"1 2\n3.5 4\n", "g:2: '3.5' is not"},
       {"1 2\n1 18446744073709551616\n", "g:2: '18446744073709551616' is not"},
