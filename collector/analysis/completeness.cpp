@@ -5,21 +5,20 @@
 #include <map>
 
 #include "analysis/analysis.hpp"
-#include "spool/call_class.hpp"
+#include "analysis/replay/call_classes.hpp"
 
 namespace kernscope::analysis {
 namespace {
 
 enum Role : std::uint8_t { ignored, kernel_launch, graph_launch, kernel, transfer, role_count };
 
-Role role_of(const model::Label& label, const model::Catalog& catalog) {
+Role role_of(const model::Label& label, CallClass call_class) {
   if (label.kind == model::Kind::kernel) return kernel;
   if (model::runs_on_gpu(label.kind)) return transfer;
-  const bool took_effect = label.result == 0 && (label.flags & model::flag::captured) == 0;
-  if (label.kind != model::Kind::call || !took_effect) return ignored;
-  switch (spool::classify_call(catalog.strings[label.name])) {
-    case spool::CallClass::launch: return kernel_launch;
-    case spool::CallClass::graph_launch: return graph_launch;
+  if (!took_effect(label)) return ignored;
+  switch (call_class) {
+    case CallClass::launch: return kernel_launch;
+    case CallClass::graph_launch: return graph_launch;
     default: return ignored;
   }
 }
@@ -28,7 +27,10 @@ class CompletenessAnalysis final : public Analysis {
  public:
   explicit CompletenessAnalysis(const model::Catalog& catalog)
       : catalog_(catalog), by_track_(catalog.tracks.size()) {
-    for (const model::Label& label : catalog.labels) roles_.push_back(role_of(label, catalog));
+    const std::vector<CallClass> classes = call_classes(catalog);
+    for (std::size_t id = 0; id < classes.size(); ++id) {
+      roles_.push_back(role_of(catalog.labels[id], classes[id]));
+    }
   }
 
   bool wants(model::Kind kind) const override {

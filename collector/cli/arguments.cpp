@@ -12,6 +12,7 @@
 
 #include "cli/finding_check.hpp"
 #include "cli/help.hpp"
+#include "support/text.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -144,9 +145,8 @@ class Parser final : private OptionSet {
               "Add a device sync at both ends of each range at\nthis depth; 1 is outermost",
               [&](const std::string& text) {
                 int& depth = arguments_.record.sync_depth;
-                const auto [end, error] =
-                    std::from_chars(text.data(), text.data() + text.size(), depth);
-                if (error != std::errc() || *end != '\0' || depth < 1) {
+                depth = number_in<int>(text).value_or(0);
+                if (depth < 1) {
                   misuse("--sync-phases takes a depth of 1 or more, not \"{}\"", text);
                 }
               });

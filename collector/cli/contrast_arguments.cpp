@@ -1,20 +1,14 @@
 #include "cli/contrast_arguments.hpp"
 
-#include <charconv>
 #include <filesystem>
 #include <set>
+
+#include "support/text.hpp"
 
 namespace kernscope::cli {
 namespace {
 
 constexpr std::size_t max_repeats = 1000;
-
-template <typename Number>
-std::optional<Number> number_in(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 // A bare 0.05 could mean 5% or 0.05%, so below 1 the sign is needed.
 double tolerance_in(std::string_view text) {

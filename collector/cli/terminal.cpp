@@ -7,17 +7,13 @@
 #include <cstdlib>
 
 #include "support/error.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::cli {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool takes_escapes(int descriptor) {
   return isatty(descriptor) != 0 && variable("TERM") != "dumb";

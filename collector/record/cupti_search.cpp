@@ -13,11 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 // PREFIX, for the PREFIX/bin/program that a shell would run.
 std::string prefix_of(const std::string& program) {
   const std::string file = find_program(program);

@@ -11,6 +11,7 @@
 
 #include "record/cupti_search.hpp"
 #include "spool/text_hash.hpp"
+#include "support/process.hpp"
 
 namespace kernscope::record {
 namespace {
@@ -28,8 +29,8 @@ std::uintmax_t free_bytes(const std::string& folder) {
 // Shared memory is local to the node and never waits for a disk. But containers get 64 MB of it,
 // which data loaders need.
 std::string spool_root() {
-  const char* chosen = std::getenv("KERNSCOPE_SPOOL");
-  if (chosen != nullptr && *chosen != '\0') return fs::absolute(chosen);
+  const std::string chosen = variable("KERNSCOPE_SPOOL");
+  if (!chosen.empty()) return fs::absolute(chosen);
   return free_bytes("/dev/shm") >= (1U << 30) ? "/dev/shm"
                                               : fs::absolute(temporary_folder()).string();
 }

@@ -57,8 +57,7 @@ class RecentCalls {
 bool may_start_work(std::string_view call) {
   using spool::CallClass;
   const CallClass does = spool::classify_call(call);
-  return does == CallClass::launch || does == CallClass::graph_launch || does == CallClass::copy ||
-         does == CallClass::memset || does == CallClass::prefetch || does == CallClass::other;
+  return spool::starts_gpu_work(does) || does == CallClass::prefetch || does == CallClass::other;
 }
 
 class ChromeTrace {

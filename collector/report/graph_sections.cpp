@@ -42,12 +42,8 @@ std::string noted_text(double value) {
 }
 
 std::string stage_shares(const analysis::Stages& stages) {
-  std::vector<std::size_t> order(stages.times.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t stage) { return stages.times[stage]; });
   std::vector<std::string> shares;
-  for (const std::size_t stage : order) {
+  for (const std::size_t stage : heaviest_rows({stages.times.begin(), stages.times.end()})) {
     if (stages.times[stage] <= stages.total() / 100) break;
     shares.push_back(fmt::format("{} {}", analysis::stage_names[stage],
                                  share_text(stages.times[stage], stages.total())));

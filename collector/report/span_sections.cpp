@@ -18,10 +18,6 @@ using model::Ns;
 // Without it, one chain of wrappers would take all the rows.
 constexpr double discount_per_level = 0.7;
 
-Ns weight(const SpanTimes& times) {
-  return times.is_known() ? times.synchronized : times.host;
-}
-
 // Where no GPU worked there is only host time.
 Row span_header(const Summary& summary, const char* name, const char* share) {
   if (summary.devices.empty()) return {name, {"calls", "host", share}};
@@ -35,7 +31,7 @@ std::vector<std::string> span_figures(const Summary& summary, const SpanTimes& t
       figures.push_back(!times.is_known() ? "-" : time == 0 ? "0" : duration_text(time));
     }
   }
-  figures.push_back(share_text(weight(times), whole));
+  figures.push_back(share_text(times.best_known(), whole));
   return figures;
 }
 
@@ -44,7 +40,7 @@ std::vector<std::size_t> phase_ranking(const std::vector<Phase>& phases, Ns whol
   std::vector<double> weights;
   weights.reserve(phases.size());
   for (const Phase& phase : phases) {
-    const Ns time = std::max(phase.times.host, weight(phase.times));
+    const Ns time = std::max(phase.times.host, phase.times.best_known());
     const double own = time < whole / 200
                            ? 0
                            : static_cast<double>(time) * std::pow(discount_per_level, phase.depth);
@@ -95,7 +91,7 @@ std::string true_time(const Timer& timer) {
 Section phase_section(const Summary& summary) {
   Ns whole = 0;
   for (const Phase& phase : summary.phases) {
-    if (phase.depth == 0) analysis::accumulate(whole, weight(phase.times));
+    if (phase.depth == 0) analysis::accumulate(whole, phase.times.best_known());
   }
   std::set<std::string_view> unfinished;
   for (const analysis::RangeTimes& range : summary.ranges) {
@@ -130,7 +126,8 @@ Section timer_section(const Summary& summary) {
   // Wrong ones first, and then long ones.
   std::vector<double> weights;
   for (const Timer& timer : summary.timers) {
-    const auto time = static_cast<double>(std::max({timer.times.host, weight(timer.times), Ns{1}}));
+    const auto time =
+        static_cast<double>(std::max({timer.times.host, timer.times.best_known(), Ns{1}}));
     weights.push_back(is_wrong(timer) ? time : -1 / time);
   }
   return {.header = {"YOUR TIMERS", {"calls", "it read", "really"}, "verdict"},

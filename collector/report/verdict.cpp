@@ -22,9 +22,8 @@ std::string detail(std::string_view text) {
 std::string blame_sentence(const std::vector<Timer>& timers) {
   const auto blamed =
       std::ranges::max_element(timers, {}, [](const Timer& timer) { return timer.times.host; });
-  const auto slowest = std::ranges::max_element(timers, {}, [](const Timer& timer) {
-    return timer.times.is_known() ? timer.times.synchronized : timer.times.host;
-  });
+  const auto slowest = std::ranges::max_element(
+      timers, {}, [](const Timer& timer) { return timer.times.best_known(); });
   if (slowest->verdict != Timer::Verdict::stopped_early) return "";
   const std::string truth = detail(place_of(*slowest)), belief = detail(place_of(*blamed));
   return truth == belief ? "" : fmt::format(" The slow part is {}, not {}.", truth, belief);

@@ -11,6 +11,11 @@
 
 namespace kernscope {
 
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 std::string host_name() {
   utsname system{};
   uname(&system);
@@ -24,8 +29,7 @@ std::string find_program(const std::string& word) {
            access(file.c_str(), X_OK) == 0;
   };
   if (word.find('/') != std::string::npos) return can_run(word) ? word : "";
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "");
+  std::istringstream folders(variable("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');) {
     std::string file = (folder.empty() ? "." : folder) + '/' + word;
     if (can_run(file)) return file;

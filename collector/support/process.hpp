@@ -7,6 +7,9 @@ namespace kernscope {
 
 std::string host_name();
 
+/// An environment variable; empty if it is not set.
+std::string variable(const char* name);
+
 /// The file that a shell would run for this word; empty if there is none.
 std::string find_program(const std::string& word);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +13,14 @@ std::string valid_utf8(std::string_view text);
 /// The text made safe for a terminal: valid UTF-8, with control characters and those that reorder
 /// a line spelled out, as in `\x1b`.
 std::string printable(std::string_view text);
+
+/// None unless the whole text is the number.
+template <typename Number>
+std::optional<Number> number_in(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
 
 enum class Parameters { kept, dropped };  // The return type goes with them.
 

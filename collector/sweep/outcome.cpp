@@ -190,7 +190,6 @@ class Evaluator {
       pairs.emplace_back(logarithms(base), logarithms(times));
       cell.verdict = verdict_on(column, {&pairs.back(), 1}, *cell.speedup, tests);
     }
-    column.inputs = pairs.size();
     if (!pairs.empty()) summarize(column, pairs);
     for (const std::string& property : outcome_.properties) correlate(column, property);
   }

@@ -33,7 +33,7 @@ struct Column {
   bool is_baseline = false;
   std::vector<Cell> cells;  // By input.
 
-  std::size_t inputs = 0;  // That have a speed-up, over which the rest is taken.
+  // Over the inputs that have a speed-up.
   std::optional<double> min_speedup, geomean_speedup, max_speedup;
   compare::Verdict verdict = compare::Verdict::unclear;
   std::vector<Correlation> correlations;  // By property.

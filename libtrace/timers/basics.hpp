@@ -5,6 +5,7 @@
 #include <ctime>
 #include <limits>
 
+#include "spool/layout.hpp"
 #include "trace/guest.hpp"
 
 namespace kernscope::timers {
@@ -20,9 +21,7 @@ constexpr bool is_measured(double value) {
 }
 
 inline std::int64_t now_ns() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  return spool::clock_ns(CLOCK_MONOTONIC);
 }
 
 /// The sums of the notes that turn a time into a rate.

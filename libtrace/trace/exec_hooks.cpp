@@ -50,12 +50,6 @@ void remember(const char* name, const char* value) {
     ++setting_count;
 }
 
-std::size_t length_of(Words words) {
-  std::size_t length = 0;
-  while (words != nullptr && words[length] != nullptr) ++length;
-  return length;
-}
-
 bool has_variable_of(const char* setting, Words environment) {
   const std::size_t name_length = std::strcspn(setting, "=") + 1;
   for (; environment != nullptr && *environment != nullptr; ++environment) {

@@ -36,15 +36,7 @@ void join(const void* handle, const void* origin) {
 
 void remove_members(const void* Member::*field, const void* value) {
   Member* first = members;
-  for (Member** link = &first; *link != nullptr;) {
-    Member* member = *link;
-    if (member->*field == value) {
-      *link = member->next;
-      std::free(member);
-    } else {
-      link = &member->next;
-    }
-  }
+  remove_from(first, [&](const Member& member) { return member.*field == value; });
   members = first;
 }
 

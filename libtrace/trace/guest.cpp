@@ -48,8 +48,7 @@ const char* environment_value(const char* name) {
 }
 
 char** environment_without(const char* name) {
-  std::size_t count = 0;
-  while (environ != nullptr && environ[count] != nullptr) ++count;
+  const std::size_t count = length_of(environ);
   auto* copy = static_cast<char**>(std::calloc(count + 2, sizeof(char*)));
   for (std::size_t from = 0, to = 0; copy != nullptr && from < count; ++from) {
     if (value_if_named(environ[from], name) == nullptr) copy[to++] = environ[from];
@@ -60,8 +59,7 @@ char** environment_without(const char* name) {
 void set_environment(const char* name, const char* value) {
   char** settings = environment_without(name);
   if (settings == nullptr) return;
-  char** end = settings;
-  while (*end != nullptr) ++end;
+  char** end = settings + length_of(settings);
   if (asprintf(end, "%s=%s", name, value) < 0) *end = nullptr;
   environ = settings;
 }

@@ -80,6 +80,26 @@ Object* allocate(std::size_t tail = 0) {
   return memory != nullptr ? new (memory) Object() : nullptr;
 }
 
+/// Unlinks and frees the nodes of a list that match.
+template <typename Node>
+void remove_from(Node*& first, auto matches) {
+  for (Node** link = &first; *link != nullptr;) {
+    Node* node = *link;
+    if (matches(*node)) {
+      *link = node->next;
+      std::free(node);
+    } else {
+      link = &node->next;
+    }
+  }
+}
+
+inline std::size_t length_of(char* const* words) {
+  std::size_t length = 0;
+  while (words != nullptr && words[length] != nullptr) ++length;
+  return length;
+}
+
 /// Pages of zeros, or null. Unlike the heap, these can be had in a signal handler.
 void* map_zeros(std::size_t size);
 void unmap(void* memory, std::size_t size);

@@ -24,19 +24,6 @@ std::size_t spread(const void* handle) {
   return reinterpret_cast<std::uintptr_t>(handle) * 0x9e3779b97f4a7c15 >> 40;
 }
 
-template <typename Matches>
-void remove_from(LiveStream*& bucket, Matches matches) {
-  for (LiveStream** link = &bucket; *link != nullptr;) {
-    LiveStream* stream = *link;
-    if (matches(*stream)) {
-      *link = stream->next;
-      std::free(stream);
-    } else {
-      link = &stream->next;
-    }
-  }
-}
-
 void* context_of_live_stream(void* handle) {
   const Locked locked(mutex);
   const LiveStream* stream = buckets[spread(handle) % bucket_count];

@@ -114,13 +114,13 @@ void Tally::note_shape(Shape shape, Span iteration) {
 // Reservoir sampling, as a fixed stride could keep step with a pattern in the loop.
 void Tally::note_period(Ns period) {
   loop_.periods.add(period);
-  ++period_count_;
   if (periods_.size() < max_periods) {
     periods_.push_back(period);
     return;
   }
-  const auto scaled = static_cast<double>(mix(mix(0, period_count_), 0) >> 11) * 0x1p-53;
-  const auto place = static_cast<std::size_t>(scaled * static_cast<double>(period_count_));
+  const auto count = static_cast<std::uint64_t>(loop_.periods.count());
+  const auto scaled = static_cast<double>(mix(mix(0, count), 0) >> 11) * 0x1p-53;
+  const auto place = static_cast<std::size_t>(scaled * static_cast<double>(count));
   if (place < max_periods) periods_[place] = period;
 }
 

@@ -38,7 +38,6 @@ class Tally {
   std::vector<std::uint32_t> grids_;  // A hash for each of the first iterations.
 
   std::vector<Ns> periods_;  // An even sample, once there are many.
-  std::uint64_t period_count_ = 0;
 
   std::array<Shape, 32> shapes_;  // Of recent iterations.
   std::uint64_t typical_names_ = 0;

@@ -24,6 +24,11 @@ inline std::vector<CallClass> call_classes(const model::Catalog& catalog) {
   return classes;
 }
 
+/// Whether a call succeeded, and did more than add to a CUDA graph.
+constexpr bool took_effect(const model::Label& call) {
+  return call.result == 0 && (call.flags & model::flag::captured) == 0;
+}
+
 constexpr bool is_query(CallClass call_class) {
   return call_class == CallClass::query_stream || call_class == CallClass::query_event;
 }

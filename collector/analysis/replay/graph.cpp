@@ -47,8 +47,7 @@ Step& Graph::add_unlaunched(Operation& operation) {
 
 Step& Graph::add_call(const model::Event& call, Operation* linked) {
   begin_step();
-  const model::Label& label = catalog_.label(call);
-  const bool took_effect = label.result == 0 && (label.flags & model::flag::captured) == 0;
+  const bool took_effect = analysis::took_effect(catalog_.label(call));
   step_.call = call;
   step_.call_class = classes_[call.label];
   step_.thread = survey_.thread_of_track[call.track];

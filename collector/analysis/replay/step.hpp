@@ -80,7 +80,6 @@ struct Step {
   Join join;
 
   Ns host() const { return arrival.lag; }
-  Ns blocked() const { return std::max<Ns>(0, call.duration() - own); }
 
   void stop_waiting() {
     wait = {};

@@ -1,10 +1,11 @@
 #include "analysis/time/read_places.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <set>
 #include <tuple>
+
+#include "analysis/kernel_essence.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -15,9 +16,8 @@ ReadRole role_by_name(std::string_view function) {
   if (last.starts_with('~')) return ReadRole::stops;
   if (split > 2 && function.substr(0, split - 2).ends_with(last))
     return ReadRole::starts;  // A constructor.
-  std::string word;
-  for (const unsigned char letter : last)
-    word += letter != '_' ? std::string(1, static_cast<char>(std::tolower(letter))) : "";
+  std::string word = lower_case(last);
+  std::erase(word, '_');
   for (const std::string_view filler : {"timer", "timing", "clock", "time"}) {
     if (const std::size_t found = word.find(filler); found != word.npos)
       word.erase(found, filler.size());
