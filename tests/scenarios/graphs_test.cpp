@@ -22,7 +22,7 @@ TEST_F(GraphScenarios, Buckets) {
 }
 
 TEST_F(GraphScenarios, Peers) {
-  if (run(plain({built_file("programs/scenario"), "peers"})).out.starts_with("needs two GPUs")) {
+  if (run(plain({program("scenario"), "peers"})).out.starts_with("needs two GPUs")) {
     GTEST_SKIP() << "needs two GPUs";
   }
   until_clean([&] {

@@ -19,16 +19,21 @@ class Scene {
 
   void add(std::string_view name, model::Event event, model::Label label) {
     const model::Lane lane = model::lane_of(label.kind);
-    if (lane == model::Lane::ranges) {
+    const bool on_gpu = lane == model::Lane::stream || lane == model::Lane::paging;
+    add_on(on_gpu ? model::Track{lane, process, model::unknown, device, 1, stream}
+                  : model::Track{lane, process, 101},
+           name, event, label);
+  }
+
+  void add_on(const model::Track& track, std::string_view name, model::Event event,
+              model::Label label) {
+    if (track.lane == model::Lane::ranges || track.lane == model::Lane::framework) {
       builder.name_range(event, label, name);
     } else {
       label.name = builder.string(name);
       event.label = builder.label(label);
     }
-    const bool on_gpu = lane == model::Lane::stream || lane == model::Lane::paging;
-    event.track =
-        builder.track(on_gpu ? model::Track{lane, process, model::unknown, device, 1, stream}
-                             : model::Track{lane, process, 101});
+    event.track = builder.track(track);
     builder.add(event);
   }
 

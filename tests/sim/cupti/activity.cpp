@@ -10,21 +10,6 @@
 namespace kernscope::sim {
 namespace {
 
-CUptiResult enable_kind(CUpti_ActivityKind kind, bool on) {
-  if (record_size(kind) == 0) return CUPTI_ERROR_NOT_COMPATIBLE;
-  const bool needs_driver = kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER && on;
-  if (needs_driver && driver_status() != CUDA_SUCCESS) return CUPTI_ERROR_NOT_INITIALIZED;
-  return apply_if(true, [&] {
-    subscriber.kinds.set(kind, on);
-    // A whole kind overrides the choice of single calls.
-    if (kind == CUPTI_ACTIVITY_KIND_RUNTIME) {
-      subscriber.api_records[CUPTI_CB_DOMAIN_RUNTIME_API].set_all(on);
-    } else if (kind == CUPTI_ACTIVITY_KIND_DRIVER) {
-      subscriber.api_records[CUPTI_CB_DOMAIN_DRIVER_API].set_all(on);
-    }
-  });
-}
-
 template <CUpti_CallbackDomain domain>
 CUptiResult enable_call(CUpti_CallbackId id, std::uint8_t on) {
   return apply_if(callback_name(domain, id), [&] { subscriber.api_records[domain].set(id, on); });
@@ -57,11 +42,18 @@ CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId, std::uint8_t)
     __attribute__((ifunc("resolve_enable_driver_api")));
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
-  return enable_kind(kind, true);
-}
-
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
-  return enable_kind(kind, false);
+  if (record_size(kind) == 0) return CUPTI_ERROR_NOT_COMPATIBLE;
+  const bool needs_driver = kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER;
+  if (needs_driver && driver_status() != CUDA_SUCCESS) return CUPTI_ERROR_NOT_INITIALIZED;
+  return apply_if(true, [&] {
+    subscriber.kinds.set(kind, true);
+    // A whole kind overrides the choice of single calls.
+    if (kind == CUPTI_ACTIVITY_KIND_RUNTIME) {
+      subscriber.api_records[CUPTI_CB_DOMAIN_RUNTIME_API].set_all(true);
+    } else if (kind == CUPTI_ACTIVITY_KIND_DRIVER) {
+      subscriber.api_records[CUPTI_CB_DOMAIN_DRIVER_API].set_all(true);
+    }
+  });
 }
 
 CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType type) {
@@ -106,11 +98,6 @@ CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(
 
 CUptiResult cuptiActivityFlushAll(std::uint32_t flags) {
   return apply_if(true, [&] { flush_buffers(flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); });
-}
-
-// A periodic flush returns only full buffers, and those come back at once anyway.
-CUptiResult cuptiActivityFlushPeriod(std::uint32_t) {
-  return standing_error();
 }
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, std::uint32_t, std::size_t* dropped) {

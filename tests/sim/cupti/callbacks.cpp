@@ -127,12 +127,6 @@ CUptiResult cuptiGetContextId(CUcontext context, std::uint32_t* id) {
   return answer(id, context->id.load());
 }
 
-CUptiResult cuptiGetDeviceId(CUcontext context, std::uint32_t* id) {
-  if (!context) context = this_thread.context;
-  if (!context) return CUPTI_ERROR_INVALID_CONTEXT;
-  return answer<std::uint32_t>(id, context->device->ordinal);
-}
-
 CUptiResult cuptiGetStreamIdEx(CUcontext context, CUstream handle, std::uint8_t per_thread,
                                std::uint32_t* id) {
   try {

@@ -10,6 +10,7 @@
 #include "explain/machine.hpp"
 #include "record/cpu_allotment.hpp"
 #include "testing/files.hpp"
+#include "testing/output.hpp"
 
 namespace kernscope::testing {
 namespace {
@@ -164,11 +165,8 @@ Change named(const compare::Changes& changes, std::string_view name) {
 }
 
 std::string printed(const Comparison& comparison, contrast::Format format) {
-  std::string text;
-  report::Output out([&](std::string_view more) { text += more; });
-  contrast::write_comparison(comparison, format, {}, out);
-  out.flush();
-  return text;
+  return output_of(
+      [&](report::Output& out) { contrast::write_comparison(comparison, format, {}, out); });
 }
 
 TEST(Compare, BlamesTheKernelThatChanged) {

@@ -7,6 +7,7 @@
 #include "support/error.hpp"
 #include "sweep/study_folder.hpp"
 #include "testing/files.hpp"
+#include "testing/output.hpp"
 
 namespace kernscope::sweep {
 namespace {
@@ -161,10 +162,8 @@ TEST(StudyOutput, KeepsNamesAsTextAndSaysSimulated) {
   study.plan.inputs = {"=cmd|<b>\x1b"};
   study.results[0].simulated = true;
   const auto printed = [&](contrast::Format format) {
-    std::string text;
-    report::Output out([&](std::string_view more) { text += more; });
-    contrast::write_study(outcome_of({study}), format, {}, out);
-    out.flush();
+    std::string text = testing::output_of(
+        [&](report::Output& out) { contrast::write_study(outcome_of({study}), format, {}, out); });
     EXPECT_THAT(text, ::testing::ContainsRegex("SIMULATED|\"simulated\"(: true|\n)"));
     return text;
   };

@@ -136,19 +136,11 @@ class Machine {
   }
 
   void add(std::string_view name, model::Event event, model::Label label) {
-    model::Builder& builder = scene.builder;
     const model::Lane lane = model::lane_of(label.kind);
-    if (lane == model::Lane::ranges || lane == model::Lane::framework) {
-      builder.name_range(event, label, name);
-    } else {
-      label.name = builder.string(name);
-      event.label = builder.label(label);
-    }
-    event.track =
-        builder.track(lane == model::Lane::stream
-                          ? model::Track{lane, 0, model::unknown, device, device + 1, stream}
-                          : model::Track{lane, 0, thread});
-    builder.add(event);
+    scene.add_on(lane == model::Lane::stream
+                     ? model::Track{lane, 0, model::unknown, device, device + 1, stream}
+                     : model::Track{lane, 0, thread},
+                 name, event, label);
   }
 
   std::int64_t correlation_ = 1;

@@ -8,6 +8,7 @@
 #include "import/import.hpp"
 #include "report/report.hpp"
 #include "testing/files.hpp"
+#include "testing/output.hpp"
 #include "testing/scene.hpp"
 
 namespace kernscope::testing {
@@ -20,11 +21,8 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 std::string trace_of(const Script& script) {
-  std::string text;
-  report::Output out([&](std::string_view part) { text += part; });
-  report::write_chrome_trace(recording_of(script), out);
-  out.flush();
-  return text;
+  return output_of(
+      [&](report::Output& out) { report::write_chrome_trace(recording_of(script), out); });
 }
 
 struct Entry {

@@ -4,6 +4,7 @@
 
 #include "report/cells.hpp"
 #include "report/report.hpp"
+#include "testing/output.hpp"
 #include "testing/scene.hpp"
 #include "testing/table.hpp"
 
@@ -32,12 +33,9 @@ const report::Options everything{.findings = true,
 std::string report_on(const Summary& summary, report::Options options = {},
                       const char* source = "kernscope") {
   const auto recording = recording_of([&](Scene& scene) { scene.catalog.run.source = source; });
-  std::string text;
-  report::Output out([&](std::string_view part) { text += part; });
   options.subject = "./app";
-  report::write_report(recording, summary, options, out);
-  out.flush();
-  return text;
+  return output_of(
+      [&](report::Output& out) { report::write_report(recording, summary, options, out); });
 }
 
 class Json {

@@ -9,6 +9,7 @@
 
 #include "report/cells.hpp"
 #include "support/units.hpp"
+#include "testing/output.hpp"
 #include "testing/scene.hpp"
 #include "testing/table.hpp"
 
@@ -25,12 +26,10 @@ constexpr model::Ns us = 1000, ms = 1000 * us;
 
 std::string report_of(const Script& script, report::Options options = {}) {
   const model::Recording recording = recording_of(script);
-  std::string text;
-  report::Output out([&](std::string_view part) { text += part; });
   options.subject = "./app";
-  report::write_report(recording, analysis::summarize(recording), options, out);
-  out.flush();
-  return text;
+  return output_of([&](report::Output& out) {
+    report::write_report(recording, analysis::summarize(recording), options, out);
+  });
 }
 
 void small_run(Scene& scene) {
