@@ -154,7 +154,8 @@ inline constexpr std::string_view finding_ids[] = {
     "incomplete",     "unsynchronized-timer", "inherited-wait",     "startup-in-timing",
     "launch-bound",   "sync-in-loop",         "alloc-in-loop",      "pageable-copy",
     "transfer-bound", "host-bound",           "serialized-threads", "small-grid",
-    "page-faults",    "degree-bucketing",     "device-imbalance"};
+    "page-faults",    "degree-bucketing",     "device-imbalance",   "dominant-kernel",
+    "out-of-memory"};
 
 enum class PathPart { host, calls, kernels, transfers, latency };
 inline constexpr std::string_view path_part_names[] = {"host", "calls", "kernels", "transfers",

@@ -11,6 +11,10 @@
 
 namespace kernscope::analysis {
 
+struct HostCode;
+struct KernelShapes;
+struct MemoryUse;
+
 struct Totals {
   std::int64_t kernels = 0, copies = 0, copy_bytes = 0, memsets = 0, calls = 0;
   std::int64_t ranges = 0;  // Finished ones.
@@ -131,6 +135,11 @@ struct Summary {
   std::vector<Note> notes;        // Made outside any range. The run's value is the last.
   CriticalPath critical_path;     // It sums to the wall time.
   Distortion distortion;
+
+  // Each may be null.
+  std::shared_ptr<const HostCode> host_code;
+  std::shared_ptr<const MemoryUse> memory;
+  std::shared_ptr<const KernelShapes> kernel_shapes;
 };
 
 /// How far the greatest compute time exceeds the mean: 0.5 is 50%. Nothing for a single device.

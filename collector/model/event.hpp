@@ -30,6 +30,7 @@ inline constexpr std::int32_t unknown = -1;
 // call_detail   details     the event concerned          correlation of that event's record call
 // paging        paging      bytes migrated, or faults    -
 // clock_read    clocks      -                            -
+// sample        samples     its innermost frame, a site  -
 enum class Kind : std::int32_t {
   kernel = 1,
   copy = 2,
@@ -44,6 +45,8 @@ enum class Kind : std::int32_t {
                      // reports them apart from the call.
   paging = 11,       // Managed-memory activity that the source does not count among its copies.
   clock_read = 12,   // By the user's code. The name is the clock's, and it has no length.
+  sample = 13,       // A stretch that a thread spent in one stack. The name is what it was doing.
+  memory = 14,       // A change in the memory that is held.
 };
 
 constexpr bool runs_on_gpu(Kind kind) {
@@ -80,13 +83,14 @@ inline constexpr std::int32_t unfinished = 16;      // Still open when the recor
 inline constexpr std::int32_t captured = 32;        // A call that only added to a CUDA graph.
 }  // namespace flag
 
-/// A place in the user's own code.
+/// A place in the user's own code, or any frame of a sampled stack.
 struct Site {
   StringId file = 0;      // The source file; without line tables, the module and an offset.
   std::int32_t line = 0;  // 0 if unknown.
   StringId function = 0;
-  SiteId caller = 0;  // Of a clock read, if known: timers are often wrapped in small functions.
-  std::int32_t ordinal = 0;  // Tells apart reads on one line, such as a macro's or timeit's.
+  SiteId caller = 0;  // Of a frame; or of a clock read, as timers are often wrapped.
+  // Tells apart reads on one line, such as a macro's or timeit's. Of a frame: -1 unless the user's.
+  std::int32_t ordinal = 0;
 
   bool operator==(const Site&) const = default;
 };
@@ -111,7 +115,7 @@ struct Label {
   std::int32_t result = 0, context = unknown, stream = unknown;
 
   StringId domain = 0;  // Ranges and marks: the NVTX domain.
-  SiteId site = 0;      // Calls and clock reads.
+  SiteId site = 0;      // Calls and clock reads; a sample's innermost frame of the user's.
 
   bool operator==(const Label&) const = default;
 };
@@ -125,6 +129,8 @@ enum class Lane : std::int32_t {
   details = 6,  // One for each process.
   paging = 7,   // Has a device, if the source names one.
   clocks = 8,   // Has a thread.
+  samples = 9,  // Has a thread.
+  memory = 10,
 };
 
 constexpr Lane lane_of(Kind kind) {
@@ -138,6 +144,8 @@ constexpr Lane lane_of(Kind kind) {
     case Kind::call_detail: return Lane::details;
     case Kind::paging: return Lane::paging;
     case Kind::clock_read: return Lane::clocks;
+    case Kind::sample: return Lane::samples;
+    case Kind::memory: return Lane::memory;
     default: return Lane::stream;
   }
 }

@@ -201,7 +201,11 @@ void write_chrome_trace(const model::Recording& recording, Output& out, const Pr
   JsonDocument json(stream);
   ChromeTrace trace(catalog, json);
   model::EventStream events(
-      recording, [](const model::Track& track) { return track.lane != model::Lane::details; },
+      recording,
+      [](const model::Track& track) {
+        return track.lane != model::Lane::details && track.lane != model::Lane::samples &&
+               track.lane != model::Lane::memory;
+      },
       progress);
   json.object([&] {
     write_header(json, catalog, analysis::is_complete(recording));

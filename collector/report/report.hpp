@@ -30,13 +30,14 @@ struct Options {
   bool loops = false, gaps = false, launches = false;
   bool iterations = false;  // Needs a summary that kept them.
   bool stages = false;
+  bool host_code = false, memory = false, shapes = false;
 
   std::string subject;  // For the title: the file, or the command that was recorded.
   Screen screen;
 
   bool names_a_table() const {
     return summary || gpu_trace || api_trace || findings || timers || phases || loops || gaps ||
-           launches || iterations || stages;
+           launches || iterations || stages || host_code || memory || shapes;
   }
 };
 
