@@ -3,7 +3,7 @@
 build_packages=(
   g++:g++ cmake:cmake ninja-build:ninja ccache:ccache sqlite3:sqlite3 python3:python3
   libsqlite3-dev zlib1g-dev libfmt-dev libsimdjson-dev libcli11-dev rapidjson-dev libutfcpp-dev
-  libiberty-dev libdw-dev libboost-dev libcsv-dev
+  libiberty-dev libdw-dev libboost-dev
   robin-map-dev libgtest-dev libgmock-dev libbenchmark-dev
 )
 

@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 #include <utf8.h>
 
-// Otherwise libiberty declares basename in a way that clashes with glibc.
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
-
 #include <iterator>
+
+// From libiberty, which conda-forge ships without its header.
+extern "C" int cplus_demangle_v3_callback(const char* symbol, int options,
+                                          void (*append)(const char*, std::size_t, void*),
+                                          void* text);
 
 namespace kernscope {
 namespace {
+
+constexpr int demangle_parameters = 1, demangle_any_length = 1 << 18;
 
 bool is_control(char32_t letter) {
   return letter < 0x20 || (letter >= 0x7f && letter < 0xa0);
@@ -57,7 +60,8 @@ std::string demangled(const std::string& symbol, Parameters parameters) {
   const auto append = [](const char* piece, std::size_t size, void* text) {
     static_cast<std::string*>(text)->append(piece, size);
   };
-  const int options = DMGL_NO_RECURSE_LIMIT | (parameters == Parameters::kept ? DMGL_PARAMS : 0);
+  const int options =
+      demangle_any_length | (parameters == Parameters::kept ? demangle_parameters : 0);
   const bool done = symbol.size() <= max_symbol_bytes &&
                     cplus_demangle_v3_callback(symbol.c_str(), options, append, &name) != 0;
   return done ? name : symbol;

@@ -1,6 +1,5 @@
 #include "sweep/properties.hpp"
 
-#include <csv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,11 +13,10 @@
 #include "support/error.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
+#include "sweep/csv_rows.hpp"
 
 namespace kernscope::sweep {
 namespace {
-
-using Rows = std::vector<Words>;
 
 constexpr std::uintmax_t max_file_bytes = 16 << 20;
 
@@ -43,26 +41,6 @@ std::string text_of(const std::string& path) {
   return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
 }
 
-/// One for each line, the empty ones included.
-Rows rows_of(const std::string& text, char separator) {
-  Rows rows(1);
-  const auto add_cell = [](void* cell, std::size_t size, void* all) {
-    static_cast<Rows*>(all)->back().emplace_back(size > 0 ? static_cast<char*>(cell) : "", size);
-  };
-  const auto end_row = [](int /*ending*/, void* all) { static_cast<Rows*>(all)->emplace_back(); };
-  std::string lines;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text.compare(at, 2, "\r\n") != 0) lines += text[at];
-  }
-  csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL);
-  csv_set_delim(&parser, separator);
-  csv_parse(&parser, lines.data(), lines.size(), add_cell, end_row, &rows);
-  csv_fini(&parser, add_cell, end_row, &rows);
-  csv_free(&parser);
-  return rows;
-}
-
 /// Where the table is: titles and notes may stand round it.
 struct Layout {
   char separator = ',';
@@ -73,7 +51,7 @@ struct Layout {
 Layout layout_of(const std::string& text, const std::set<std::string>& names) {
   Layout best;
   for (const char separator : {',', ';', '\t', '|'}) {
-    const Rows rows = rows_of(text, separator);
+    const Rows rows = csv_rows(text, separator);
     std::map<std::size_t, std::size_t> matches;
     for (const Words& row : rows) {
       for (std::size_t column = 0; row.size() > 1 && column < row.size(); ++column) {
