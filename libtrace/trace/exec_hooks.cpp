@@ -32,6 +32,16 @@ constexpr std::size_t max_settings = 6;
 char* settings[max_settings];  // As NAME=VALUE; that of the session comes first.
 std::size_t setting_count = 0;
 
+// Before glibc 2.36, RTLD_NEXT gives a symbol's oldest version. That of posix_spawn hands a file
+// that is no program to the shell, where today's fails.
+void find_spawn(decltype(&::posix_spawn)& function, const char* name) {
+  void* next = dlsym(RTLD_NEXT, name);
+#if defined(__x86_64__)
+  if (next == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5")) next = dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
+#endif
+  function = reinterpret_cast<decltype(&::posix_spawn)>(next);
+}
+
 // Another library's constructor may exec before ours has run.
 const RealFunctions& real() {
   RealFunctions& found = real_functions;
@@ -39,8 +49,8 @@ const RealFunctions& real() {
     find_next(found.execve, "execve");
     find_next(found.execvpe, "execvpe");
     find_next(found.fexecve, "fexecve");
-    find_next(found.spawn, "posix_spawn");
-    find_next(found.spawnp, "posix_spawnp");
+    find_spawn(found.spawn, "posix_spawn");
+    find_spawn(found.spawnp, "posix_spawnp");
   }
   return found;
 }
