@@ -10,6 +10,7 @@
 #include <csignal>
 #include <span>
 
+#include "cli/completion.hpp"
 #include "cli/finding_check.hpp"
 #include "cli/help.hpp"
 #include "support/text.hpp"
@@ -25,6 +26,12 @@ constexpr std::string_view commands[] = {"record",  "report", "import", "export"
 constexpr std::string_view planned_commands[] = {"view"};
 constexpr std::string_view recording_endings[] = {".kscope", ".json", ".gz",      ".sqlite",
                                                   ".nvprof", ".nvvp", ".nsys-rep"};
+
+const Words shells{"bash", "zsh", "fish"};
+
+struct PrintInstead {
+  std::string text;
+};
 
 bool is_among(std::span<const std::string_view> names, std::string_view word) {
   return std::find(names.begin(), names.end(), word) != names.end();
@@ -43,9 +50,12 @@ class HelpFormatter : public CLI::Formatter {
 
 class Parser final : private OptionSet {
  public:
-  Arguments parse(Words words) {
+  Parser() {
     app_.formatter(std::make_shared<HelpFormatter>());
     app_.set_help_flag("-h,--help", "Print this help");
+  }
+
+  Arguments parse(Words words) {
     const std::string first = words.empty() ? "" : words.front();
     const bool named = describe_command(first);
     if (named) words.erase(words.begin());
@@ -56,6 +66,8 @@ class Parser final : private OptionSet {
       return {.text = CLI::detail::find_and_replace(app_.help(), "\n\n\n", "\n\n")};
     } catch (const CLI::CallForVersion& version) {
       return {.text = version.what() + std::string("\n")};
+    } catch (const PrintInstead& request) {
+      return {.text = request.text};
     } catch (const CLI::ParseError& error) {
       if (first == "collect") misuse("not recording: KERNSCOPE_OPTIONS: {}", error.what());
       misuse("{} (see kernscope {}--help)", error.what(), recording ? "" : first + ' ');
@@ -73,6 +85,24 @@ class Parser final : private OptionSet {
       misuse("export takes one file; merge several with `kernscope import` first");
     }
     return std::move(arguments_);
+  }
+
+  Grammar grammar_of(const std::string& command) {
+    describe_command(command);
+    Grammar grammar{command, app_.get_description()};
+    if (arguments_.command == Command::record) grammar.operands = "PROGRAM";
+    for (const CLI::Option* option : app_.get_options()) {
+      if (option->get_positional()) grammar.operands = option->get_name();
+      const std::string shown_as =
+          option->get_items_expected_max() > 0 ? option->get_option_text() : "";
+      for (const std::string& name : option->get_snames()) {
+        grammar.options.push_back({"-" + name, shown_as, option->get_description()});
+      }
+      for (const std::string& name : option->get_lnames()) {
+        grammar.options.push_back({"--" + name, shown_as, option->get_description()});
+      }
+    }
+    return grammar;
   }
 
  private:
@@ -122,6 +152,8 @@ class Parser final : private OptionSet {
     describe(Command::record, help::record, help::record_examples);
     app_.prefix_command();
     app_.set_version_flag("--version", "kernscope " KERNSCOPE_VERSION, "Print the version");
+    add_choice("--completion", "Print the script that completes in that shell", shells,
+               [](std::size_t at) { throw PrintInstead{completion_script(shells[at])}; });
     describe_recording_options();
     app_.option_defaults()->group("Report");
     app_.add_flag("-q,--quiet", arguments_.quiet, "Print no report");
@@ -355,6 +387,12 @@ Arguments parse_arguments(std::vector<std::string> words) {
   if (words.front() == "help") {
     words = words.size() > 1 && is_among(commands, words[1]) ? Words{words[1], "--help"}
                                                              : Words{"--help"};
+  }
+  if (words.front() == "--complete") {
+    std::vector<Grammar> grammars;
+    for (const auto command : commands)
+      grammars.push_back(Parser().grammar_of(std::string(command)));
+    return {.text = complete({words.begin() + 1, words.end()}, grammars)};
   }
   if (words.front() == "collect") add_preload_options(words);
   return Parser().parse(std::move(words));
