@@ -3,13 +3,16 @@ project(kernscope VERSION 0.1.0 LANGUAGES CXX)
 
 option(KERNSCOPE_TESTS "Build the tests, the simulated GPU and the samples (needs nvcc)" ON)
 option(KERNSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+option(KERNSCOPE_PORTABLE "Build for other machines: remember no folder of this one" ${SKBUILD})
 
 include(cmake/Compiler.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 
 add_subdirectory(libtrace)
 add_subdirectory(collector)
+include(cmake/Install.cmake)
 if(KERNSCOPE_TESTS)
   enable_testing()
   add_subdirectory(samples)

@@ -1,4 +1,5 @@
 # A library that lives in the user's process, and exports what its folder's exports.map lists.
+# Further arguments are for install().
 function(kernscope_guest_library target)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   # Programs bring C++ runtimes of their own, so such a library uses none. It is never unloaded, since
@@ -11,7 +12,7 @@ function(kernscope_guest_library target)
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:-z,nodelete,-z,now,--no-undefined,--as-needed)
   target_link_libraries(${target} PRIVATE kernscope_spool cuda_headers dl pthread gcc_eh c gcc)
-  install(TARGETS ${target} LIBRARY DESTINATION lib)
+  install(TARGETS ${target} ${ARGN} LIBRARY DESTINATION lib)
 endfunction()
 
 add_subdirectory(spool)

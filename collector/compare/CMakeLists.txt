@@ -1,4 +1,2 @@
-find_path(BOOST_MATH_INCLUDE boost/math/distributions/students_t.hpp REQUIRED)
-
 kernscope_stage(compare PUBLIC kernscope_analysis)
 target_include_directories(kernscope_compare SYSTEM PRIVATE ${BOOST_MATH_INCLUDE})

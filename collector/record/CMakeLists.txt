@@ -1,12 +1,10 @@
-find_path(DW_INCLUDE elfutils/libdw.h REQUIRED)
-find_library(DW_LIBRARY dw REQUIRED)
-find_library(ELF_LIBRARY elf REQUIRED)
-
 kernscope_stage(record PUBLIC kernscope_store PRIVATE ${CMAKE_DL_LIBS} Threads::Threads ${DW_LIBRARY} ${ELF_LIBRARY})
 target_include_directories(kernscope_record SYSTEM PRIVATE ${DW_INCLUDE})
 add_dependencies(kernscope_record kernscope_trace)
 
 # The last place to look for CUPTI: the toolkit that this was built with.
-get_filename_component(cupti_root ${KERNSCOPE_CUPTI_INCLUDE} DIRECTORY)
+if(NOT KERNSCOPE_PORTABLE)
+  get_filename_component(cupti_root ${KERNSCOPE_CUPTI_INCLUDE} DIRECTORY)
+endif()
 set_source_files_properties(cupti_search.cpp PROPERTIES
   COMPILE_DEFINITIONS KERNSCOPE_BUILD_TOOLKIT="${cupti_root}")

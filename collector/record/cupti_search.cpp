@@ -1,11 +1,13 @@
 #include "record/cupti_search.hpp"
 
 #include <glob.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
+#include "record/program.hpp"
 #include "support/process.hpp"
 
 namespace kernscope::record {
@@ -42,7 +44,8 @@ void add_matches(std::vector<std::string>& folders, const std::string& prefix,
 }  // namespace
 
 std::vector<std::string> cupti_folders(const std::string& program) {
-  const std::string in_wheels = "/lib/python3*/*-packages/nvidia/{cuda_cupti,cu13}/lib";
+  const std::string in_packages = "/nvidia/{cuda_cupti,cu13}/lib";
+  const std::string in_wheels = "/lib/python3*/*-packages" + in_packages;
   const std::string in_toolkit = "/{lib,lib64,extras/CUPTI/lib64}";
   std::vector<std::string> folders;
   for (const std::string& prefix :
@@ -50,6 +53,10 @@ std::vector<std::string> cupti_folders(const std::string& program) {
         variable("HOME") + "/.local"}) {
     add_matches(folders, prefix, in_wheels);
   }
+  // Installed from a wheel, this is site-packages/kernscope/bin/kernscope.
+  const fs::path above = fs::path(own_path()).parent_path().parent_path().parent_path();
+  if (access((above / "kernscope/__init__.py").c_str(), F_OK) == 0)
+    add_matches(folders, above, in_packages);
   for (const std::string& prefix : {variable("CONDA_PREFIX"), variable("CUDA_HOME"),
                                     variable("CUDA_PATH"), prefix_of("nvcc")}) {
     add_matches(folders, prefix, in_toolkit);
