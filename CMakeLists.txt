@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(kernscope VERSION 0.1.0 LANGUAGES CXX)
 
 option(KERNSCOPE_TESTS "Build the tests, the simulated GPU and the samples (needs nvcc)" ON)
+option(KERNSCOPE_VIEWER "Build the viewer, if Qt 6 is there" ON)
 option(KERNSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 option(KERNSCOPE_PORTABLE "Build for other machines: remember no folder of this one" ${SKBUILD})
 
@@ -12,6 +13,9 @@ include(cmake/Cuda.cmake)
 
 add_subdirectory(libtrace)
 add_subdirectory(collector)
+if(KERNSCOPE_VIEWER)
+  add_subdirectory(viewer)
+endif()
 include(cmake/Install.cmake)
 if(KERNSCOPE_TESTS)
   enable_testing()

@@ -5,6 +5,7 @@ build_packages=(
   libsqlite3-dev zlib1g-dev libfmt-dev libsimdjson-dev libcli11-dev rapidjson-dev libutfcpp-dev
   libiberty-dev libdw-dev libboost-dev
   robin-map-dev libgtest-dev libgmock-dev libbenchmark-dev
+  qt6-base-dev qt6-qpa-plugins qt6-svg-dev libgl-dev fonts-dejavu-core xvfb:xvfb-run xauth:xauth
 )
 
 is_installed() {

@@ -1,0 +1,1 @@
+#include "timeline/timeline.hpp"
