@@ -130,9 +130,9 @@ class Parser final : private OptionSet {
     } else if (word == "doctor") {
       describe(Command::doctor, help::doctor, "");
       add_tracing_options();
-    } else if (word == "collect") {
+    } else if (word == "collect" || word == "collect-cells") {
       describe_recording_options();
-      arguments_.command = Command::collect;
+      arguments_.command = word == "collect-cells" ? Command::cells : Command::collect;
       app_.add_option("PID", arguments_.pid)->required();
     } else if (word == "probe") {
       arguments_.command = Command::probe;
@@ -168,6 +168,16 @@ class Parser final : private OptionSet {
     add_capture_options();
     app_.option_defaults()->group("What to capture");
     add_tracing_options();
+    app_.add_flag_callback(
+        "--annotate",
+        [&] {
+          arguments_.record.annotate =
+              std::max(arguments_.record.annotate, record::Annotate::phases);
+        },
+        "Give a PyTorch, PyG or DGL script its phases");
+    app_.add_flag_callback(
+        "--annotate-operators", [&] { arguments_.record.annotate = record::Annotate::operators; },
+        "Those, and each operator with its shapes");
     app_.add_flag("--managed-memory", arguments_.record.managed_memory,
                   "Also migrations and page faults");
     app_.add_flag_callback(

@@ -19,6 +19,7 @@ enum class Command {
   sweep,
   doctor,
   collect,
+  cells,
   probe
 };
 

@@ -30,6 +30,7 @@ int run(const Arguments& arguments) {
     case Command::sweep: return run_sweep(arguments.contrast);
     case Command::doctor: return run_doctor(arguments);
     case Command::collect: return record::collect_preloaded(arguments.pid, arguments.record);
+    case Command::cells: return record::collect_cells(arguments.pid, arguments.record);
     case Command::probe: return record::probe_gpu();
     case Command::print: break;
   }

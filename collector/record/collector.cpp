@@ -4,6 +4,7 @@
 
 #include "record/command_line.hpp"
 #include "record/cpu_allotment.hpp"
+#include "record/python_hook.hpp"
 #include "support/process.hpp"
 
 namespace kernscope::record {
@@ -166,15 +167,48 @@ void Collector::finish() {
   tally_.cut_short = program_end_ && !readers_.empty() && !is_over();
   for (auto& [name, reader] : readers_) reader->finish(tally_);
   readers_.clear();
+  finish_file(tally_so_far());
+}
+
+Tally Collector::tally_so_far() const {
+  Tally tally = tally_;
+  tally.failed_processes = session_.shared().failed_processes;
+  for (const auto& [name, reader] : readers_) reader->add_to(tally);
+  return tally;
+}
+
+void Collector::begin_part() {
+  while (drain()) {
+  }
+  tally_before_part_ = tally_so_far();
+  toggle_capture();
+  destination_.builder.catalog().run.start = destination_.now;
+}
+
+void Collector::end_part(const std::string& next_path) {
+  toggle_capture();
+  program_end_ = destination_.now;
+  while (drain()) {
+  }
+  finish_file(since(tally_before_part_, tally_so_far()));
+
+  destination_.file.continue_in(next_path);
+  destination_.capture = Capture(options_);
+  program_end_.reset();
+  destination_.builder.catalog().notices.clear();
+}
+
+void Collector::finish_file(Tally tally) {
   destination_.sites.settle(true);
   watch_conditions();
   gpu_watch_.await_samples();
 
   model::Catalog& catalog = up_to_date_catalog();
-  tally_.failed_processes = session_.shared().failed_processes;
-  tally_.file_full = destination_.is_full();
-  tally_.capture_never_on = destination_.capture.is_limited() && catalog.windows.empty();
-  add_notices(tally_, options_, catalog);
+  catalog.run.dropped = tally.dropped;
+  tally.file_full = destination_.is_full();
+  tally.capture_never_on = destination_.capture.is_limited() && catalog.windows.empty();
+  add_notices(tally, options_, catalog);
+  take_python_notices(session_.folder(), catalog);
   if (!program_end_) catalog.run.ending = "still running";
   catalog.run.finished = true;
   catalog.run.collector = catalog.run.program = 0;

@@ -58,11 +58,17 @@ class Collector {
 
   void finish();
 
+  /// For a program that runs on: each part has a file of its own, and capture is off between them.
+  void begin_part();
+  void end_part(const std::string& next_path);
+
  private:
   void read_clock();
   void find_new_processes();
   void watch_conditions();
   model::Catalog& up_to_date_catalog();
+  Tally tally_so_far() const;
+  void finish_file(Tally tally);
 
   const Session& session_;
   Options options_;
@@ -70,7 +76,7 @@ class Collector {
   std::int64_t pid_;
   Destination destination_;
   std::map<std::string, std::unique_ptr<ProcessReader>> readers_;  // By file name.
-  Tally tally_;
+  Tally tally_, tally_before_part_;
   GpuWatch gpu_watch_;
   bool knows_cpus_ = false;
   model::Ns last_commit_ = 0;

@@ -132,7 +132,11 @@ void ProcessReader::finish(Tally& tally) {
   for (auto& [id, writer] : writers_) ranges_.end_thread(writer.thread, end);
   ranges_.end_process(end);
   cuda_.settle(true);
+  add_to(tally);
+  spool_.remove_file();
+}
 
+void ProcessReader::add_to(Tally& tally) const {
   const spool::ProcessHeader& header = spool_.header();
   const Ledger::Counts& counts = cuda_.counts();
   const spool::GpuState state = header.gpu_state;
@@ -151,7 +155,6 @@ void ProcessReader::finish(Tally& tally) {
   }
   tally.used_full_mode |= header.api_mode == spool::ApiMode::full;
   tally.problems.insert(problems_.begin(), problems_.end());
-  spool_.remove_file();
 }
 
 }  // namespace kernscope::record

@@ -37,6 +37,9 @@ class ProcessReader {
   /// Whether the process has ended, and all that it wrote has been read.
   bool is_drained() const { return ended_at_ && !has_backlog(); }
 
+  /// Adds what has gone wrong so far.
+  void add_to(Tally& tally) const;
+
   /// Closes what is still open, adds what went wrong to the tally, and removes the spool file.
   void finish(Tally& tally);
 

@@ -13,6 +13,9 @@
 
 namespace kernscope::record {
 
+/// What a PyTorch program is given ranges for.
+enum class Annotate { no, phases, operators };
+
 struct Options {
   /// May hold %p, %h, %q{VAR} and %%. If empty, the file is named after the program, with a number
   /// if that name is taken.
@@ -34,6 +37,7 @@ struct Options {
   bool timer_audit = true;      // Record the program's own clock reads.
   int sync_depth = 0;           // Sync the device at the edges of the ranges at this depth, from 1.
   std::string cupti;            // The libcupti to load; found by itself if empty.
+  Annotate annotate = Annotate::no;
 };
 
 struct Outcome {
@@ -66,6 +70,10 @@ Outcome run(const std::vector<std::string>& command, const Options& options, con
 /// The collector for a program under bare LD_PRELOAD, which libtrace starts as
 /// `kernscope collect PID`. Returns the exit code.
 int collect_preloaded(std::int64_t pid, const Options& options);
+
+/// The collector for `%%kernscope`, which the Python package starts as `kernscope collect-cells
+/// PID`.
+int collect_cells(std::int64_t pid, Options options);
 
 struct Check {
   enum class Verdict { fine, warning, failure };

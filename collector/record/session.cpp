@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "record/cupti_search.hpp"
+#include "record/python_hook.hpp"
 #include "spool/text_hash.hpp"
 #include "support/process.hpp"
 
@@ -84,6 +85,7 @@ Session::Session(const Options& options, const std::string& program) {
   }
   try {
     create_shared_page(options, program);
+    offer_python_hook(folder_, options.annotate);
   } catch (...) {
     fs::remove_all(folder_);
     throw;

@@ -134,6 +134,16 @@ std::string capture_conditions(const Options& options) {
 
 }  // namespace
 
+Tally since(const Tally& earlier, Tally tally) {
+  for (const auto count :
+       {&Tally::dropped, &Tally::dropped_by_spool, &Tally::launches, &Tally::gpu_records,
+        &Tally::launches_without_record, &Tally::lost_at_exit, &Tally::orphans, &Tally::untimed,
+        &Tally::misplaced, &Tally::failed_processes}) {
+    tally.*count = std::max<std::int64_t>(0, tally.*count - earlier.*count);
+  }
+  return tally;
+}
+
 void add_notices(const Tally& tally, const Options& options, model::Catalog& catalog) {
   for (const auto& [what, detail] : tally.problems) catalog.set_notice(notice_for(what, detail));
   if (tally.capture_never_on) {

@@ -26,6 +26,9 @@ struct Tally {
   std::map<spool::Problem::What, std::string> problems;
 };
 
+/// The counts that have been added since an earlier tally.
+Tally since(const Tally& earlier, Tally tally);
+
 void add_notices(const Tally& tally, const Options& options, model::Catalog& catalog);
 
 }  // namespace kernscope::record

@@ -28,6 +28,9 @@ class Writer : public model::BlockSink {
   /// The same, but it leaves the work for the next commit if a reader is in the way.
   void commit_if_free(const model::Catalog& catalog);
 
+  /// Leaves the file as last committed, and goes on in another empty one.
+  void continue_in(const std::string& path);
+
   /// The size that the file has once committed.
   std::int64_t bytes(const model::Catalog& catalog);
 

@@ -160,6 +160,10 @@ Writer::Writer(const std::string& path) : state_(std::make_unique<State>(path)) 
 
 Writer::~Writer() = default;
 
+void Writer::continue_in(const std::string& path) {
+  state_ = std::make_unique<State>(path);
+}
+
 void Writer::append(const model::Catalog& catalog, std::span<const model::Event> events) {
   State& state = *state_;
   state.begin();

@@ -19,7 +19,7 @@ bool find(void* library, const char* name, Function*& function) {
 void find_recorder() {
   const char* path = std::getenv("NVTX_INJECTION64_PATH");
   void* tool = path != nullptr ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-  if (tool != nullptr) find(tool, "kernscope_trace_own_work", mark_own_work);
+  if (tool != nullptr) connect_own_work(tool);
 }
 
 void load() {
@@ -62,6 +62,10 @@ void give_up_driver() {
 
 bool is_recorded() {
   return mark_own_work != nullptr;
+}
+
+void connect_own_work(void* tool) {
+  find(tool, "kernscope_trace_own_work", mark_own_work);
 }
 
 Unrecorded::Unrecorded() {

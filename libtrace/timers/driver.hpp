@@ -60,6 +60,9 @@ void give_up_driver();
 /// Whether kernscope is recording this process.
 bool is_recorded();
 
+/// Makes that so, if the library is kernscope's.
+void connect_own_work(void* tool);
+
 /// While it lives, this thread's CUDA calls cannot spoil any thread's capture by being unsafe.
 class Relaxed {
  public:

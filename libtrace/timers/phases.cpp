@@ -7,6 +7,7 @@
 #include <initializer_list>
 
 #include "kernscope/kernscope.h"
+#include "kernscope/layers.h"
 
 using namespace kernscope::timers;
 
@@ -23,12 +24,13 @@ void add_amount(const char* name, double value) {
   }
 }
 
+constinit std::atomic<bool> knows_domain{false};
+
 nvtxDomainHandle_t note_domain() {
-  static std::atomic<bool> known;
   static std::atomic<nvtxDomainHandle_t> domain;
-  if (!known.load(std::memory_order_acquire)) {
+  if (!knows_domain.load(std::memory_order_acquire)) {
     domain.store(nvtxDomainCreateA("kernscope.note"), std::memory_order_relaxed);
-    known.store(true, std::memory_order_release);
+    knows_domain.store(true, std::memory_order_release);
   }
   return domain.load(std::memory_order_relaxed);
 }
@@ -44,6 +46,24 @@ void mark(const char* name, int32_t type, nvtxEventAttributes_t::payload_t paylo
 }
 
 }  // namespace
+
+bool kernscope::timers::connect_phases(void* tool) {
+  nvtxInitialize(nullptr);
+  const auto inject =
+      reinterpret_cast<NvtxInitializeInjectionNvtxFunc_t>(dlsym(tool, "InitializeInjectionNvtx2"));
+  const bool connected =
+      inject != nullptr && inject(NVTX_VERSIONED_IDENTIFIER(nvtxGetExportTable)) != 0;
+  knows_domain = false;
+  return connected;
+}
+
+int kernscope_is_profiled() {
+  const auto& nvtx = NVTX_VERSIONED_IDENTIFIER(nvtxGlobals);
+  if (nvtx.initState != NVTX_INIT_STATE_COMPLETE) [[unlikely]] {
+    nvtxInitialize(nullptr);
+  }
+  return nvtx.nvtxRangePushA_impl_fnptr != nullptr ? 1 : 0;
+}
 
 void kernscope_phase_begin(const char* name) {
   nvtxRangePushA(name != nullptr ? name : "");

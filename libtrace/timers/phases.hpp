@@ -11,4 +11,7 @@ struct NoteSinks {
 
 extern constinit thread_local NoteSinks note_sinks;
 
+/// Sends phases and notes to an NVTX tool, even if NVTX has already found none.
+bool connect_phases(void* tool);
+
 }  // namespace kernscope::timers

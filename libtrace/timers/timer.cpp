@@ -1,6 +1,7 @@
 // One timer, from its beginning to the reading of its times.
 #include <utility>
 
+#include "kernscope/layers.h"
 #include "timers/phases.hpp"
 #include "timers/pool.hpp"
 #include "timers/table.hpp"
@@ -110,7 +111,7 @@ void leave_ended_timers() {
   while (innermost != nullptr && innermost->ended) {
     Timer* timer = std::exchange(innermost, innermost->outer);
     note_sinks.timer = innermost != nullptr ? &innermost->amounts : nullptr;
-    kernscope_phase_end();
+    kernscope_phase_leave(reinterpret_cast<std::uintptr_t>(timer));
     timer->let_go();
   }
 }
@@ -122,7 +123,7 @@ kernscope_timer* kernscope_timer_begin(const char* name, void* stream) {
   leave_ended_timers();
   Timer* timer = allocate<Timer>();
   if (timer == nullptr) return nullptr;
-  kernscope_phase_begin(name);
+  kernscope_phase_enter(name, reinterpret_cast<std::uintptr_t>(timer));
   timer->holders = 2;
   timer->row = &find_row(innermost != nullptr ? innermost->row : nullptr, name);
   timer->stream = static_cast<CUstream>(stream);

@@ -175,4 +175,21 @@ KERNSCOPE_EXPORT int InitializeInjection() {
   return 1;
 }
 
+/// For a process in which CUDA started without us. CUPTI describes what exists only if asked.
+KERNSCOPE_EXPORT void kernscope_trace_join_cuda() {
+  if (injection_end != 0) return;
+  InitializeInjection();
+  if (!cupti.usable || cupti.ActivityEnableAndDump == nullptr) return;
+  for (const auto kind :
+       {CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_STREAM}) {
+    cupti.ActivityEnableAndDump(kind);
+  }
+}
+
+/// Spools all that CUPTI holds, for a process that runs on. The GPUs must be idle.
+KERNSCOPE_EXPORT void kernscope_trace_flush() {
+  flush_for_good();
+  resume_flushing();
+}
+
 }  // namespace kernscope::trace

@@ -31,6 +31,7 @@ namespace kernscope::trace {
   X(ActivityFlushAll)
 
 #define KERNSCOPE_CUPTI_OPTIONAL(X) \
+  X(ActivityEnableAndDump)          \
   X(ActivityEnableRuntimeApi)       \
   X(ActivityEnableDriverApi)        \
   X(ActivityConfigureUnifiedMemoryCounter)

@@ -53,6 +53,9 @@ KERNSCOPE_WEAK Object* PyImport_ImportModule(const char* name);
 KERNSCOPE_WEAK Object* PyObject_GetAttrString(Object*, const char* name);
 KERNSCOPE_WEAK ModuleDefinition* PyModule_GetDef(Object* module);
 KERNSCOPE_WEAK Object* PyModule_Create2(ModuleDefinition*, int);
+KERNSCOPE_WEAK Object* PyDict_New();
+KERNSCOPE_WEAK Object* PyRun_FileExFlags(void* file, const char* name, int start, Object* globals,
+                                         Object* locals, int closes, void* flags);
 #undef KERNSCOPE_WEAK
 
 inline const Type* type_of(const void* object) {

@@ -4,6 +4,7 @@
 
 #include "trace/clock_reads.hpp"
 #include "trace/python_api.hpp"
+#include "trace/python_hook.hpp"
 #include "trace/python_stack.hpp"
 
 namespace kernscope::trace {
@@ -49,7 +50,9 @@ void wrap_loader(Method* methods, std::string_view name) {
   static Function original;
   const Function wrapper = [](Object* self, Object* module, Object* second, Object* third) {
     Object* result = original(self, module, second, third);
-    if (result != nullptr) wrap_datetime(module);
+    if (result == nullptr) return result;
+    wrap_datetime(module);
+    run_hook_if_pytorch(module);
     return result;
   };
   replace(methods, name, wrapper, original);
@@ -76,6 +79,7 @@ void wrap_time(Method* methods) {
   wrap_clock<7, Clock::monotonic>(methods, "monotonic_ns");
 }
 
+bool is_known_python = false;
 Object* (*initialise_time)() = nullptr;
 
 // Python imports `time` while it starts, before any script runs.
@@ -90,7 +94,23 @@ Object* on_time_import() {
 
 }  // namespace
 
+/// For a Python that was running before this library came. The caller holds the GIL.
+KERNSCOPE_EXPORT void kernscope_trace_watch_python() {
+  if (!is_known_python) return;
+  if (Object* time = PyImport_ImportModule("time")) {
+    if (const ModuleDefinition* definition = PyModule_GetDef(time)) wrap_time(definition->methods);
+    Py_DecRef(time);
+  }
+  PyErr_Clear();
+  if (Object* datetime = PyImport_ImportModule("_datetime")) {
+    wrap_datetime(datetime);
+    Py_DecRef(datetime);
+  }
+  PyErr_Clear();
+}
+
 void watch_python_clocks() {
+  is_known_python = true;
   if (Py_IsInitialized() != 0) return;
   for (BuiltInModule* module = PyImport_Inittab; module->name != nullptr; ++module) {
     if (module->name != std::string_view("time")) continue;

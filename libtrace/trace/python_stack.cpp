@@ -73,7 +73,8 @@ class CodeText {
 
 __attribute__((noinline)) Author judge(const Object* code) {
   constexpr std::string_view typed_in[] = {"<string>", "<stdin", "<ipython-input", "<python-input"};
-  constexpr std::string_view generated[] = {"/torchinductor_", "/.triton/", "/tqdm/"};
+  constexpr std::string_view generated[] = {"/torchinductor_", "/.triton/", "/tqdm/",
+                                            "/python/kernscope/_"};
   const CodeText text(code, layout.code_file);
   const std::string_view file = text.view();
   if (file == "<timeit-src>" || file == "<magic-timeit>") return Author::timeit;

@@ -143,6 +143,10 @@ bool has_session_folder() {
   return state.folder[0] != '\0';
 }
 
+const char* session_folder() {
+  return state.folder;
+}
+
 spool::Session* session() {
   const Unnoticed unnoticed;
   const Locked locked(state.mutex);

@@ -10,6 +10,7 @@ namespace kernscope::trace {
 void remember_session(const char* folder);
 
 bool has_session_folder();
+const char* session_folder();
 
 /// Null if there is none, or it has ended.
 spool::Session* session();

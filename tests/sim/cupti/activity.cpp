@@ -56,6 +56,21 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   });
 }
 
+CUptiResult cuptiActivityEnableAndDump(CUpti_ActivityKind kind) {
+  const CUptiResult result = cuptiActivityEnable(kind);
+  if (result != CUPTI_SUCCESS) return result;
+  const GpuLock lock = lock_gpu();
+  if (kind == CUPTI_ACTIVITY_KIND_DEVICE) {
+    for (const Device& device : gpu().devices) record_device(device);
+  } else if (kind == CUPTI_ACTIVITY_KIND_STREAM) {
+    for (const auto& [handle, stream] : gpu().streams) record_stream(*stream);
+  }
+  for (const Context& context : gpu().contexts) {
+    if (context.id != 0 && kind == CUPTI_ACTIVITY_KIND_CONTEXT) record_context(context);
+  }
+  return result;
+}
+
 CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType type) {
   subscriber.system_thread_ids = type == CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM;
   return CUPTI_SUCCESS;
