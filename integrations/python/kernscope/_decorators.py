@@ -1,0 +1,81 @@
+"""Puts a scope round the time for which a function runs, and not that for which it is suspended."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import types
+from collections.abc import AsyncGenerator, Callable, Generator
+from contextlib import AbstractContextManager
+from typing import Any
+
+from . import _native
+
+Scope = AbstractContextManager[Any]
+
+
+def decorate(scope_named: Callable[[str], Scope], name: str | None, function: Any) -> Any:
+    """With no name, the scope takes the function's."""
+    if isinstance(function, (staticmethod, classmethod)):
+        return type(function)(decorate(scope_named, name, function.__func__))
+    if not callable(function) or isinstance(function, type):
+        raise TypeError(f"expected a name or a function, not {function!r}")
+    if name is None:
+        name = getattr(function, "__qualname__", type(function).__name__).split("<locals>.")[-1]
+    return functools.wraps(function)(_wrapper(scope_named(name), function))
+
+
+def _wrapper(scope: Scope, function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        with scope:
+            return function(*args, **kwargs)
+
+    def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
+        return (yield from _resumed_within(scope, function(*args, **kwargs)))
+
+    async def run(*args: Any, **kwargs: Any) -> Any:
+        return await _resumed_within(scope, function(*args, **kwargs))
+
+    async def stream(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
+        inner = function(*args, **kwargs)
+        step = inner.asend(None)
+        while True:
+            try:
+                item = await _resumed_within(scope, step)
+            except StopAsyncIteration:
+                return
+            try:
+                step = inner.asend((yield item))
+            except GeneratorExit:
+                await _resumed_within(scope, inner.aclose())
+                raise
+            except BaseException as error:
+                step = inner.athrow(error)
+
+    if inspect.isgeneratorfunction(function):
+        return generate
+    if inspect.iscoroutinefunction(function):
+        return run
+    return stream if inspect.isasyncgenfunction(function) else call
+
+
+@types.coroutine
+def _resumed_within(scope: Scope, inner: Any) -> Any:
+    resume, given = inner.send, None
+    while True:
+        try:
+            with scope:
+                item = resume(given)
+        except StopIteration as end:
+            return end.value
+        try:
+            resume, given = inner.send, (yield item)
+        except GeneratorExit:
+            with scope:
+                inner.close()
+            raise
+        except BaseException as error:
+            resume, given = inner.throw, error
+
+
+_native.set_decorator(functools.partial(decorate, _native.Phase))

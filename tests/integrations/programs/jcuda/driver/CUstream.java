@@ -1,0 +1,7 @@
+package jcuda.driver;
+
+public class CUstream extends jcuda.NativePointerObject {
+  public CUstream(long handle) {
+    super(handle);
+  }
+}
