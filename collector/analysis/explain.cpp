@@ -20,6 +20,7 @@ class Explainer {
         summary_(summary),
         loops_(catalog_.processes.size()) {
     critical_path_.start_run(catalog_.run.start);
+    if (observer_ != nullptr) observer_->begin(survey);
     for (std::int32_t index = 0; index < std::ssize(summary.loops); ++index) {
       if (summary.loops[index].parent == model::unknown)
         loops_[summary.loops[index].process].push_back(index);
@@ -33,6 +34,8 @@ class Explainer {
       case What::note: return phases_.note(item.event);
       case What::range_begin:
         gaps_.note_boundary(item.event, item.event.start);
+        if (observer_ != nullptr && &tree_of(item.event) == &phases_)
+          observer_->phase_begins(item.event);
         return tree_of(item.event).begin(item.event);
       case What::range_end:
         gaps_.note_boundary(item.event, item.event.end);
@@ -58,6 +61,7 @@ class Explainer {
     // What follows the last call and the last operation is the program's own code.
     summary_.critical_path = critical_path_.end().path;
     summary_.critical_path[PathPart::host] += catalog_.run.end - graph_.recorded().end().ns;
+    if (observer_ != nullptr) observer_->finish(phases_.in_tree_order());
   }
 
  private:
@@ -92,12 +96,14 @@ class Explainer {
     launch_times_.add(step);
     advisor_.add(step);
     critical_path_.run(step);
+    if (observer_ != nullptr) observer_->step(step);
   }
 
   const model::Recording& recording_;
   const model::Catalog& catalog_ = recording_.catalog();
   const Survey& survey_;
   Summary& summary_;
+  Observer* const observer_ = survey_.observer;
   std::vector<std::vector<std::int32_t>> loops_;  // By process: the outermost, in order.
 
   Names names_{catalog_, summary_};
@@ -106,7 +112,7 @@ class Explainer {
   PhaseTree phases_{catalog_, survey_, summary_, spans_};
   PhaseTree operators_{catalog_, survey_, summary_, spans_};
   GapCauses gaps_{recording_, survey_, graph_, phases_, operators_, summary_.parts};
-  TimerSums timer_sums_{catalog_};
+  TimerSums timer_sums_{catalog_, observer_};
   ClockTimers clock_timers_{survey_, graph_, spans_, timer_sums_};
   EventTimers event_timers_{catalog_, survey_, graph_, spans_, timer_sums_};
   LaunchTimes launch_times_{catalog_};

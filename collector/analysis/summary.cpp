@@ -15,6 +15,7 @@ Summary summarize(const model::Recording& recording, const Progress& progress,
   constexpr double first_share = 0.3;  // Of the time for both readings.
   Survey survey{RangeNames(catalog), settings.stages.by_label(catalog),
                 settings.keeps_iterations ? std::make_shared<looping::PageFile>() : nullptr};
+  survey.observer = settings.observer;
   const std::array analyses{surveyor(recording, survey),
                             read_planner(catalog, survey.read_plan),
                             device_use(catalog, survey.stages),

@@ -145,9 +145,12 @@ struct Summary {
 /// How far the greatest compute time exceeds the mean: 0.5 is 50%. Nothing for a single device.
 std::optional<double> imbalance(const std::vector<DeviceUse>& devices);
 
+class Observer;  // In observer.hpp.
+
 struct Settings {
   StageTable stages;
   bool keeps_iterations = false;  // Each one, in a temporary file, and not only their sums.
+  Observer* observer = nullptr;
 };
 
 /// Reads the recording twice.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "model/catalog.hpp"
@@ -26,11 +28,20 @@ class BlockSink {
   virtual void append(const Catalog& catalog, std::span<const Event> events) = 0;
 };
 
+/// Several threads may read at once.
 class BlockSource {
  public:
+  using PartsVisitor = std::function<void(std::int64_t first_row, std::string_view parts)>;
+
   virtual ~BlockSource() = default;
-  /// Replaces the contents of `events`.
-  virtual void read(const Block& block, std::vector<Event>& events) = 0;
+
+  /// Replaces the contents of `events` with `count` of the block's, from its `first` on.
+  virtual void read(const Block& block, std::int64_t first, std::int64_t count,
+                    std::vector<Event>& events) = 0;
+
+  // The two halves of a BlockZoom, for the blocks that have one stored. See zoom.hpp.
+  virtual void visit_parts(const PartsVisitor& /*visit*/) {}
+  virtual std::string groups(const Block& /*block*/) { return {}; }
 };
 
 }  // namespace kernscope::model

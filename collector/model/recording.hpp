@@ -9,6 +9,7 @@
 namespace kernscope::model {
 
 /// A recording that is open for reading. Its events stay on disk until they are asked for.
+/// Several threads may read at once.
 class Recording {
  public:
   Recording(Catalog catalog, std::vector<Block> blocks, std::unique_ptr<BlockSource> source);
@@ -19,7 +20,12 @@ class Recording {
   const std::vector<Block>& blocks() const { return blocks_; }
 
   /// Replaces the contents of `events`.
-  void read(const Block& block, std::vector<Event>& events) const { source_->read(block, events); }
+  void read(const Block& block, std::vector<Event>& events) const {
+    source_->read(block, 0, block.count, events);
+  }
+
+  /// For a reader that needs less than whole blocks.
+  BlockSource& source() const { return *source_; }
 
  private:
   Catalog catalog_;

@@ -13,9 +13,10 @@ class ScratchFile : public BlockSink, public BlockSource {
     rows_ += std::ssize(events);
   }
 
-  void read(const Block& block, std::vector<Event>& events) override {
-    events.resize(block.count);
-    read_at(file_, events.data(), block.count * event_bytes, block.first_row * event_bytes);
+  void read(const Block& block, std::int64_t first, std::int64_t count,
+            std::vector<Event>& events) override {
+    events.resize(count);
+    read_at(file_, events.data(), count * event_bytes, (block.first_row + first) * event_bytes);
   }
 
   std::vector<Block> take_blocks() { return std::move(blocks_); }

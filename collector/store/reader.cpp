@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <mutex>
+#include <optional>
 
 #include "store/schema.hpp"
 #include "store/sqlite.hpp"
@@ -104,7 +106,7 @@ void check_format(Database& database) {
     fail("this recording has format {}, and this kernscope reads up to format {}: upgrade it",
          version, format_version);
   }
-  check(version == format_version);
+  check(version >= 1);
 }
 
 // Under LD_PRELOAD a program that dies cannot wait for its collector, so the reader does.
@@ -127,21 +129,48 @@ class EventTable : public model::BlockSource {
     for (const model::Track& track : catalog.tracks) track_lanes_.push_back(track.lane);
   }
 
-  void read(const model::Block& block, std::vector<model::Event>& events) override {
+  void read(const model::Block& block, std::int64_t first, std::int64_t count,
+            std::vector<model::Event>& events) override {
     events.clear();
-    events.reserve(block.count);
+    events.reserve(count);
+    std::unique_lock lock(mutex_);
     block_ = &block;
     events_ = &events;
-    query_.bind(1, block.first_row);
-    query_.bind(2, wrapping_sum(block.first_row, block.count));
+    query_.bind(1, block.first_row + first);
+    query_.bind(2, block.first_row + first + count);
     while (query_.step()) {
     }
-    check(std::ssize(events) == block.count && events.front().start == block.first_start &&
+    lock.unlock();
+    check(std::ssize(events) == count &&
+          (first > 0 ? events.front().start >= block.first_start
+                     : events.front().start == block.first_start) &&
           std::is_sorted(events.begin(), events.end(), model::earlier));
     for (const model::Event& event : events) {
       check(event.label < label_lanes_.size() && event.start <= event.end &&
             event.end <= block.last_end && label_lanes_[event.label] == track_lanes_[block.track]);
     }
+  }
+
+  // A file of format 1 has no such tables, and a later one may have those of another version.
+  void visit_parts(const PartsVisitor& visit) override {
+    const std::lock_guard lock(mutex_);
+    if (database_.integer("SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name IN "
+                          "('_zoom1_parts', '_zoom1_groups')") != 2) {
+      return;
+    }
+    Statement query(database_, "SELECT first_row, packed FROM _zoom1_parts");
+    while (query.step()) visit(query.integer(0), query.text(1));
+  }
+
+  std::string groups(const model::Block& block) override {
+    const std::lock_guard lock(mutex_);
+    if (!groups_query_) {
+      groups_query_.emplace(database_, "SELECT packed FROM _zoom1_groups WHERE first_row = ?");
+    }
+    groups_query_->bind(1, block.first_row);
+    std::string packed;
+    while (groups_query_->step()) packed = groups_query_->text(0);
+    return packed;
   }
 
  private:
@@ -177,8 +206,10 @@ class EventTable : public model::BlockSource {
     }
   }
 
+  std::mutex mutex_;  // For the database, its statements and the block at hand.
   Database database_;
   Statement query_;
+  std::optional<Statement> groups_query_;
   std::vector<model::Lane> label_lanes_, track_lanes_;
   const model::Block* block_ = nullptr;
   std::vector<model::Event>* events_ = nullptr;

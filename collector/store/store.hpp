@@ -8,7 +8,7 @@
 
 namespace kernscope::store {
 
-inline constexpr std::int32_t format_version = 1;
+inline constexpr std::int32_t format_version = 2;
 
 /// "KSCP", at bytes 68 to 71 of the file, most significant first.
 inline constexpr std::int32_t application_id = 0x4b534350;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "model/names.hpp"
+#include "model/zoom.hpp"
 #include "store/schema.hpp"
 #include "store/sqlite.hpp"
 #include "store/store.hpp"
@@ -115,6 +116,12 @@ void bind_event(sqlite3_stmt* insert, int before, const model::Catalog& catalog,
   sqlite3_bind_int64(insert, before + 6, event.extra);
 }
 
+void insert_zoom(Statement& insert, const model::Block& block, const std::string& packed) {
+  insert.bind(1, block.first_row);
+  sqlite3_bind_blob64(insert.handle(), 2, packed.data(), packed.size(), SQLITE_STATIC);
+  insert.step();
+}
+
 }  // namespace
 
 struct Writer::State {
@@ -150,6 +157,8 @@ struct Writer::State {
   Database database;
   Statement insert_many{database, insert_sql("_events", event_columns, rows_per_statement)};
   Statement insert_one{database, insert_sql("_events", event_columns, 1)};
+  Statement insert_parts{database, insert_sql("_zoom1_parts", 2, 1)};
+  Statement insert_groups{database, insert_sql("_zoom1_groups", 2, 1)};
   std::int64_t next_row = 1, committed_rows = 0;
   std::size_t block_count = 0;
   std::size_t written_counts[4] = {};  // Of the growing tables.
@@ -170,6 +179,9 @@ void Writer::append(const model::Catalog& catalog, std::span<const model::Event>
   const model::Block block = describe_block(events, state.next_row);
   append_rows(state.database, "_blocks", std::span(&block, 1), state.block_count++);
   state.next_row += block.count;
+  const model::BlockZoom zoom = model::zoom_of(events);
+  insert_zoom(state.insert_parts, block, zoom.parts);
+  insert_zoom(state.insert_groups, block, zoom.groups);
   while (!events.empty()) {
     const int rows = events.size() >= rows_per_statement ? rows_per_statement : 1;
     Statement& insert = rows == 1 ? state.insert_one : state.insert_many;

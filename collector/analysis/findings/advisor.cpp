@@ -50,6 +50,7 @@ void Advisor::add(const Step& step) {
       continue;
     }
     editors |= 1U << index;
+    if (Observer* observer = evidence_.survey.observer) observer->flagged(index, step);
     trial.detector->edit(edited_ = step);
     trial.replay.run(edited_);
   }
@@ -74,6 +75,7 @@ std::vector<Finding> Advisor::priced_findings(Ns recorded_end) const {
     // A detector may know of a limit that the replay does not.
     if (finding->saving == 0) finding->saving = saving;
     if (is_trivial(finding->saving, evidence_)) continue;
+    if (Observer* observer = evidence_.survey.observer) observer->concluded(index, finding->id);
     findings.push_back(std::move(*finding));
     sources.push_back(index);
   }

@@ -29,10 +29,18 @@ struct PathTime {
   }
 };
 
+/// Gets each time that later steps can follow, and may write into it where it comes from.
+struct NoMarker {
+  void issued(auto& /*time*/, const Step& /*step*/) {}
+  void ran(auto& /*end*/, const Work& /*work*/) {}
+};
+
 /// Runs steps, as recorded or edited. One that begins in mid-run finds the device idle.
-template <typename Time>
+template <typename Time, typename Marker = NoMarker>
 class BasicReplay {
  public:
+  [[no_unique_address]] Marker marker;
+
   struct CallTimes {
     Time start, end;
   };
@@ -56,7 +64,8 @@ class BasicReplay {
   const Time& end() const { return work_end_.ns > host_end_.ns ? work_end_ : host_end_; }
 
   CallTimes run(const Step& step) {
-    const CallTimes call = begin(step);
+    CallTimes call = begin(step);
+    marker.issued(call.end, step);
     Time end = later(call.end, follow(step.wait));
     Time last_work;
     for (const Work& work : step.work) last_work = later(last_work, run(work, call.end));
@@ -85,8 +94,8 @@ class BasicReplay {
     Time start = later(follow(work.in_stream), follow(work.after_legacy));
     start = later(start, follow(work.for_resources));
     if (work.after_issue) start = later(start, issued.plus(*work.after_issue, PathPart::latency));
-    const Time end =
-        start.plus(work.duration, work.is_kernel ? PathPart::kernels : PathPart::transfers);
+    Time end = start.plus(work.duration, work.is_kernel ? PathPart::kernels : PathPart::transfers);
+    marker.ran(end, work);
     set(work.own, end);
     for (const Register index : work.extends) extend(index, end);
     work_end_ = later(work_end_, end);

@@ -77,6 +77,7 @@ void Spans::replay(Span& span, const Step& step) const {
     const model::Event& event = work.operation->event;
     result.load.add(catalog_.label(event), static_cast<std::uint32_t>(event.value), work.duration);
     if (work.is_kernel) result.kernel.offer({work.duration + 1, event.label});
+    result.work_start = std::min(result.work_start, event.start);
     if (event.end <= result.work_end) continue;
     result.work_end = event.end;
     result.work_device = step.device;

@@ -11,7 +11,7 @@ struct SpanResult {
   SpanTimes times;
   Load load;
   std::int64_t waits = 0;
-  Ns work_end = long_ago;  // Of the operations that it owns, as recorded.
+  Ns work_start = INT64_MAX, work_end = long_ago;  // Of the operations that it owns, as recorded.
   std::int32_t loop = model::unknown;
 
   // The call that was most shortened by an idle device, and its longest kernel.

@@ -46,6 +46,8 @@ struct Survey {
 
   /// For each event that starts an elapsed time that the program asks for, those that end one.
   std::map<std::pair<model::ProcessId, std::int64_t>, std::set<std::int64_t>> timed_events;
+
+  Observer* observer = nullptr;
 };
 
 std::unique_ptr<Analysis> surveyor(const model::Recording& recording, Survey& survey);

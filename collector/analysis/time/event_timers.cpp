@@ -68,7 +68,7 @@ void EventTimers::note_record(const Step& step, model::ProcessId process) {
 // Events time their stream, and inherit nothing. Work that runs beside it on another stream is left
 // out on purpose, so they are wrong only if they time next to none of the work between them.
 Lap EventTimers::lap_of(const Started& started, const Step& stop, Ns reached) const {
-  Lap lap{spans_.measure(*started.span, stop.call.end)};
+  Lap lap{spans_.measure(*started.span, stop.call.end), 0, stop.thread, started.reached};
   SpanTimes& times = lap.span.times;
   times.host = std::max<Ns>(0, reached - started.reached);
   times.inherited_wait = 0;

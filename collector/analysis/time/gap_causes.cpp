@@ -107,7 +107,9 @@ void GapCauses::add(const Operation& operation) {
     pieces_.clear();
     explain(device.busy_until, event.start, operation);
     book(operation, part_at(device.busy_until), device);
+    if (survey_.observer != nullptr) tell_observer(device.busy_until, operation);
   }
+  if (survey_.observer != nullptr) survey_.observer->operation(operation);
   device.busy_until = std::max(device.busy_until, event.end);
   ++operations_;
 }
@@ -178,6 +180,15 @@ void GapCauses::book(const Operation& operation, std::size_t part, Device& devic
     host_waits_.by_phase[blame.phase] += time;
     host_waits_.by_operator[blame.framework_op] += time;
   }
+}
+
+void GapCauses::tell_observer(Ns start, const Operation& operation) {
+  observed_.clear();
+  for (const auto& [blame, time] : pieces_) {
+    observed_.push_back({blame.cause, std::nullopt, blame.phase, time});
+    if (blame.call != no_label) observed_.back().call = blame.call;
+  }
+  survey_.observer->gap(start, operation, observed_);
 }
 
 std::size_t GapCauses::part_at(Ns time) const {

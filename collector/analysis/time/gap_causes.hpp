@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/captured_time.hpp"
+#include "analysis/observer.hpp"
 #include "analysis/replay/graph.hpp"
 #include "analysis/time/names.hpp"
 #include "analysis/time/phase_tree.hpp"
@@ -75,6 +76,7 @@ class GapCauses {
   void explain_by_thread(Ns start, Ns end, const Operation& operation);
   void split(ThreadId thread, Ns start, Ns end, Blame blame, auto&& visit) const;
   void book(const Operation& operation, std::size_t part, Device& device);
+  void tell_observer(Ns start, const Operation& operation);
   std::size_t part_at(Ns time) const;
 
   const model::Catalog& catalog_;
@@ -87,6 +89,7 @@ class GapCauses {
   std::vector<Device> devices_;
   std::vector<std::vector<model::DeviceId>> devices_of_process_;
   std::vector<std::pair<Blame, Ns>> pieces_;  // Of the gap at hand.
+  std::vector<Observer::GapPart> observed_;
   tsl::robin_map<std::uint64_t, Gaps> by_part_and_call_;
   HostWaits host_waits_;
   std::array<Batches, std::size(cause_names)> batches_;

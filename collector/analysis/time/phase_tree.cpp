@@ -1,5 +1,7 @@
 #include "analysis/time/phase_tree.hpp"
 
+#include "analysis/observer.hpp"
+
 namespace kernscope::analysis {
 namespace {
 
@@ -75,6 +77,8 @@ void PhaseTree::end(const model::Event& range) {
   if (catalog_.label(range).kind == model::Kind::range) {
     sum.batches.add(result.times.best_known());
     add_iteration(*ending, result);
+    if (survey_.observer != nullptr)
+      survey_.observer->phase_ends(range, ending->node, sum.depth, result.times);
   }
   open.erase(std::next(ending).base());
 }

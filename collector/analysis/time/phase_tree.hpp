@@ -39,6 +39,7 @@ class PhaseTree {
 
   /// Each followed by its children, the longest first.
   std::vector<Phase> as_tree() const;
+  std::vector<Node> in_tree_order() const;
 
   /// Summed by name, the longest first. One that is nested in its namesake is not counted again.
   std::vector<Phase> by_name() const;
@@ -66,7 +67,6 @@ class PhaseTree {
   Node parent_for(const model::Event& range, ThreadId thread) const;
   void add_iteration(const Open& open, const SpanResult& result);
   std::shared_ptr<const IterationSeries> series_of(Node node) const;
-  std::vector<Node> in_tree_order() const;
   std::vector<Gaps> inclusive_gaps() const;
 
   const model::Catalog& catalog_;

@@ -1,5 +1,7 @@
 #include "analysis/time/timer_sums.hpp"
 
+#include "analysis/observer.hpp"
+
 namespace kernscope::analysis {
 namespace {
 
@@ -19,7 +21,7 @@ bool is_grave(Ns error, const SpanTimes& times) {
   return error > times.synchronized / 10 && error > tolerated_error * times.calls;
 }
 
-TimerSums::TimerSums(const model::Catalog& catalog) {
+TimerSums::TimerSums(const model::Catalog& catalog, Observer* observer) : observer_(observer) {
   std::map<std::array<std::int64_t, 4>, model::SiteId> first;
   for (const model::Site& site : catalog.sites) {
     const model::SiteId caller = site.caller != 0 ? originals_[site.caller] : 0;
@@ -33,6 +35,7 @@ void TimerSums::add(Key key, const Lap& lap) {
   key.start = originals_[key.start];
   key.stop = originals_[key.stop];
   const auto [entry, added] = index_.try_emplace(key, sums_.size());
+  if (observer_ != nullptr) observer_->reading(entry->second, lap);
   if (added) return sums_.push_back({key, lap});
   Lap& total = sums_[entry->second].total;
   total.startup += lap.startup;

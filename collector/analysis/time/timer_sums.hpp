@@ -11,6 +11,8 @@ namespace kernscope::analysis {
 struct Lap {
   SpanResult span;
   Ns startup = 0;
+  ThreadId thread = 0;
+  Ns start = 0;  // Of what it measured.
 };
 
 /// Sums the readings of each stopwatch, and judges it.
@@ -27,7 +29,7 @@ class TimerSums {
     }
   };
 
-  explicit TimerSums(const model::Catalog& catalog);
+  TimerSums(const model::Catalog& catalog, Observer* observer);
 
   void add(Key key, const Lap& lap);
 
@@ -40,6 +42,7 @@ class TimerSums {
     Lap total;
   };
 
+  Observer* observer_;
   std::vector<model::SiteId> originals_;  // By site: the first that differs only in ordinals.
   std::map<Key, std::size_t> index_;
   std::vector<Sum> sums_;
