@@ -1,0 +1,83 @@
+#include "timeline/explain/device_writer.hpp"
+
+#include "analysis/replay/linker.hpp"
+
+namespace kernscope::timeline {
+
+DeviceWriter::DeviceWriter(const model::Catalog& catalog, const Shelf& shelf)
+    : catalog_(catalog),
+      gaps_(std::size(analysis::cause_names), StripWriter(shelf)),
+      busy_(shelf),
+      memory_(shelf),
+      projected_(shelf) {}
+
+void DeviceWriter::add_operation(const model::Event& operation) {
+  const bool goes_on = busy_now_.count > 0 && operation.start <= busy_now_.end;
+  if (!goes_on && busy_now_.count > 0) busy_.add(busy_now_);
+  busy_now_ = goes_on ? Glance::of(busy_now_.start, std::max(busy_now_.end, operation.end), 0)
+                      : Glance::of(operation.start, operation.end, 0);
+}
+
+void DeviceWriter::add_gap(Ns start, const analysis::Operation& next,
+                           std::span<const analysis::Observer::GapPart> parts) {
+  GapPart payload{.whole = {start, next.event.start}, .next = next.event.label};
+  if (next.has_launch) payload.launch = next.launch.label;
+  for (auto part = parts.begin(); part != parts.end();) {
+    const analysis::Observer::GapPart& first = *part;
+    Ns time = 0;
+    for (; part != parts.end() && part->cause == first.cause && part->call == first.call &&
+           part->node == first.node;
+         ++part) {
+      time += part->time;
+    }
+    payload.call = first.call ? std::int64_t{*first.call} : model::unknown;
+    payload.node = first.node;
+    start = add_gap_part(start, time, first.cause, payload);
+  }
+}
+
+// Its time passes only while capture is on. Returns where it ends.
+Ns DeviceWriter::add_gap_part(Ns from, Ns time, analysis::Cause cause, const GapPart& part) {
+  const std::vector<Window>& windows = catalog_.windows;
+  while (time > 0) {
+    while (window_ < windows.size() && windows[window_].end <= from) ++window_;
+    const Window captured = window_ < windows.size() ? windows[window_] : all_time;
+    from = std::max(from, captured.start);
+    const Ns to = std::min(from + time, captured.end);
+    const auto look = static_cast<LookId>(cause);
+    if (to > from) gaps_[look].add(Glance::of(from, to, look), pack(part, from, packer_));
+    time -= to - from;
+    from = to;
+  }
+  return from;
+}
+
+void DeviceWriter::add_phase(std::int32_t depth, Window work, LookId look, const Timed& call) {
+  projected_.add(depth, Glance::of(work.start, work.end, look), pack(call, work.start, packer_));
+}
+
+void DeviceWriter::hold_memory(Ns time, std::int64_t bytes) {
+  end_memory(time);
+  held_since_ = std::max(time, held_since_.value_or(time));
+  held_bytes_ = bytes;
+}
+
+void DeviceWriter::end_memory(Ns time) {
+  if (held_bytes_ <= 0) return;
+  Glance entry = Glance::of(*held_since_, std::max(time, *held_since_), 0);
+  entry.weight = held_bytes_;
+  memory_.add(entry);
+}
+
+Explanation::Device DeviceWriter::finish() {
+  if (busy_now_.count > 0) busy_.add(busy_now_);
+  end_memory(catalog_.run.end);
+  Explanation::Device device{
+      .busy = busy_.finish(), .memory = memory_.finish(), .projected = projected_.finish()};
+  for (std::size_t cause = 0; cause < gaps_.size(); ++cause) {
+    device.gaps[cause] = gaps_[cause].finish();
+  }
+  return device;
+}
+
+}  // namespace kernscope::timeline
