@@ -16,20 +16,6 @@ using compare::Verdict;
 
 constexpr std::size_t most_rows = 8;
 
-struct Table {
-  std::string_view key, title;
-  Changes Comparison::*changes;
-
-  bool counts() const { return changes == &Comparison::counts; }
-};
-
-constexpr Table tables[] = {{"iteration", "AN ITERATION OF THE MAIN LOOP", &Comparison::iteration},
-                            {"phases", "PHASE", &Comparison::phases},
-                            {"kernels", "KERNEL", &Comparison::kernels},
-                            {"copies", "COPY OR MEMSET", &Comparison::copies},
-                            {"gaps", "IDLE, BY CAUSE", &Comparison::gaps},
-                            {"counts", "NUMBER OF", &Comparison::counts}};
-
 std::int64_t whole(double number) {
   return std::llround(number);
 }
@@ -44,51 +30,7 @@ std::string files_text(const std::vector<std::string>& names) {
   return fmt::format("{} runs ({}, ...)", names.size(), names.front());
 }
 
-std::string verdict_sentence(const Comparison& comparison) {
-  const Change& overall = comparison.overall;
-  const Difference& times = overall.difference;
-  const std::string took =
-      fmt::format("{} took {} before and {} after", overall.name,
-                  duration_text(whole(times.before)), duration_text(whole(times.after)));
-  if (overall.verdict == Verdict::same) {
-    return fmt::format("SAME, to within {:g}%: {}.", 100 * comparison.tolerance, took);
-  }
-  if (overall.is_real()) {
-    const auto [least, most] = std::minmax(times.before, times.after);
-    return fmt::format("{}: {}, a factor of {:.2f}. The difference is {}, give or take {}.",
-                       overall.verdict == Verdict::faster ? "FASTER" : "SLOWER", took, most / least,
-                       duration_text(whole(most - least)),
-                       duration_text(whole(times.margin.value_or(0))));
-  }
-  if (!comparison.complete) return fmt::format("UNCLEAR: {}, but data is missing.", took);
-  if (!times.margin)
-    return fmt::format("UNCLEAR: {}, but nothing repeats to show the noise.", took);
-  return fmt::format("UNCLEAR: {}. The difference is uncertain by {}.", took,
-                     duration_text(whole(*times.margin)));
-}
-
-// An amount that noise may explain is left out.
-Cells cells_of(const Change& change, bool counts) {
-  const auto text = [&](double amount) {
-    return counts ? count_text(whole(amount)) : duration_text(whole(amount));
-  };
-  const Difference& difference = change.difference;
-  const double amount = difference.amount();
-  Cells cells{change.short_name, change.is_new() ? "-" : text(difference.before),
-              change.is_gone() ? "-" : text(difference.after),
-              change.is_real() ? (amount > 0 ? '+' : '-') + text(std::abs(amount)) : ""};
-  cells.emplace_back(change.is_new()    ? "new"
-                     : change.is_gone() ? "gone"
-                                        : verdict_of(change, counts));
-  const std::string was = count_text(whole(change.calls_before));
-  const std::string is = count_text(whole(change.calls_after));
-  if (change.calls_before + change.calls_after > 0) {
-    cells.push_back(change.is_new() ? is : was == is || change.is_gone() ? was : was + " > " + is);
-  }
-  return cells;
-}
-
-void write_table(const Table& table, const Changes& changes, Page& page) {
+void write_table(const ChangeTable& table, const Changes& changes, Page& page) {
   if (changes.empty()) return;
   std::vector<const Change*> shown;
   for (const Change& change : changes) shown.push_back(&change);
@@ -107,14 +49,14 @@ void write_table(const Table& table, const Changes& changes, Page& page) {
   page.table(std::move(rows));
 }
 
-void write_findings(std::string_view title, const std::vector<analysis::Finding>& findings,
-                    Page& page) {
+void add_findings(std::string_view title, const std::vector<analysis::Finding>& findings,
+                  Paragraphs& paragraphs) {
   std::string text;
   for (const analysis::Finding& finding : findings) {
     text += (text.empty() ? "" : ", ") + finding.id;
     if (!finding.where.empty()) text += " (" + finding.where + ')';
   }
-  if (!text.empty()) page.paragraph(fmt::format("{}: {}.", title, text));
+  if (!text.empty()) paragraphs.push_back(fmt::format("{}: {}.", title, text));
 }
 
 void write_page(const Comparison& comparison, Page page) {
@@ -124,14 +66,9 @@ void write_page(const Comparison& comparison, Page page) {
   page.paragraph(verdict_sentence(comparison));
   for (const model::Notice& warning : comparison.warnings)
     page.paragraph("WARNING: " + warning.text);
-  for (const Table& table : tables) write_table(table, comparison.*table.changes, page);
-  write_findings("Findings that went", comparison.findings_went, page);
-  write_findings("Findings that came", comparison.findings_came, page);
-  if (!comparison.overall.difference.from_runs) {
-    page.paragraph(
-        "One run of each cannot show how runs vary. To be sure, record three or more of each: "
-        "kernscope compare --before FILE... --after FILE...");
-  }
+  for (const ChangeTable& table : change_tables)
+    write_table(table, comparison.*table.changes, page);
+  for (const std::string& remark : remarks_on(comparison)) page.paragraph(remark);
 }
 
 void write_csv(const Comparison& comparison, report::Output& out) {
@@ -143,7 +80,7 @@ void write_csv(const Comparison& comparison, report::Output& out) {
   csv.end("note");
   std::string note = comparison.simulated ? "simulated" : "";
   if (!comparison.complete) note += note.empty() ? "incomplete" : " incomplete";
-  const auto write = [&](const Table& table, const Change& change) {
+  const auto write = [&](const ChangeTable& table, const Change& change) {
     const Difference& difference = change.difference;
     csv.text(table.key).text(change.name).text(verdict_of(change, table.counts()));
     csv.number(difference.before).number(difference.after).number(difference.amount());
@@ -155,7 +92,7 @@ void write_csv(const Comparison& comparison, report::Output& out) {
     csv.end(note);
   };
   write({"overall"}, comparison.overall);
-  for (const Table& table : tables) {
+  for (const ChangeTable& table : change_tables) {
     for (const Change& change : comparison.*table.changes) write(table, change);
   }
   for (const auto& finding : comparison.findings_went) write_words("findings", finding.id, "went");
@@ -203,7 +140,7 @@ void write_json(const Comparison& comparison, report::JsonDocument& json) {
     row.field("id", notice.id);
     row.field("text", valid_utf8(notice.text));
   });
-  for (const Table& table : tables) {
+  for (const ChangeTable& table : change_tables) {
     json.rows(table.key, comparison.*table.changes,
               [&](report::JsonRow& row, const Change& change) {
                 row.field("name", change.name);
@@ -217,6 +154,61 @@ void write_json(const Comparison& comparison, report::JsonDocument& json) {
 }
 
 }  // namespace
+
+std::string verdict_sentence(const Comparison& comparison) {
+  const Change& overall = comparison.overall;
+  const Difference& times = overall.difference;
+  const std::string took =
+      fmt::format("{} took {} before and {} after", overall.name,
+                  duration_text(whole(times.before)), duration_text(whole(times.after)));
+  if (overall.verdict == Verdict::same) {
+    return fmt::format("SAME, to within {:g}%: {}.", 100 * comparison.tolerance, took);
+  }
+  if (overall.is_real()) {
+    const auto [least, most] = std::minmax(times.before, times.after);
+    return fmt::format("{}: {}, a factor of {:.2f}. The difference is {}, give or take {}.",
+                       overall.verdict == Verdict::faster ? "FASTER" : "SLOWER", took, most / least,
+                       duration_text(whole(most - least)),
+                       duration_text(whole(times.margin.value_or(0))));
+  }
+  if (!comparison.complete) return fmt::format("UNCLEAR: {}, but data is missing.", took);
+  if (!times.margin)
+    return fmt::format("UNCLEAR: {}, but nothing repeats to show the noise.", took);
+  return fmt::format("UNCLEAR: {}. The difference is uncertain by {}.", took,
+                     duration_text(whole(*times.margin)));
+}
+
+Cells cells_of(const Change& change, bool counts) {
+  const auto text = [&](double amount) {
+    return counts ? count_text(whole(amount)) : duration_text(whole(amount));
+  };
+  const Difference& difference = change.difference;
+  const double amount = difference.amount();
+  Cells cells{change.short_name, change.is_new() ? "-" : text(difference.before),
+              change.is_gone() ? "-" : text(difference.after),
+              change.is_real() ? (amount > 0 ? '+' : '-') + text(std::abs(amount)) : ""};
+  cells.emplace_back(change.is_new()    ? "new"
+                     : change.is_gone() ? "gone"
+                                        : verdict_of(change, counts));
+  const std::string was = count_text(whole(change.calls_before));
+  const std::string is = count_text(whole(change.calls_after));
+  if (change.calls_before + change.calls_after > 0) {
+    cells.push_back(change.is_new() ? is : was == is || change.is_gone() ? was : was + " > " + is);
+  }
+  return cells;
+}
+
+Paragraphs remarks_on(const Comparison& comparison) {
+  Paragraphs remarks;
+  add_findings("Findings that went", comparison.findings_went, remarks);
+  add_findings("Findings that came", comparison.findings_came, remarks);
+  if (!comparison.overall.difference.from_runs) {
+    remarks.emplace_back(
+        "One run of each cannot show how runs vary. To be sure, record three or more of each: "
+        "kernscope compare --before FILE... --after FILE...");
+  }
+  return remarks;
+}
 
 void write_comparison(const Comparison& comparison, Format format, const report::Screen& screen,
                       report::Output& out) {

@@ -4,13 +4,9 @@
 #include <vector>
 
 #include "contrast/contrast.hpp"
+#include "contrast/wording.hpp"
 
 namespace kernscope::contrast {
-
-using Cells = std::vector<std::string>;
-
-inline constexpr std::string_view simulated_notice =
-    "SIMULATED: these times are from the simulated GPU, and not from a real one.";
 
 /// Paragraphs and tables, as text or as Markdown. What it is given may hold any character.
 class Page {

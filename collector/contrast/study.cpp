@@ -16,81 +16,19 @@ std::optional<std::int64_t> whole(std::optional<double> number) {
   return number ? std::optional<std::int64_t>(std::llround(*number)) : std::nullopt;
 }
 
-// Each ends with a mark or a space, so that the digits line up.
-std::string speedup_text(std::optional<double> speedup, std::optional<Verdict> verdict = {}) {
-  if (!speedup) return "- ";
-  const char mark = verdict == Verdict::same ? '=' : verdict == Verdict::unclear ? '?' : ' ';
-  return fmt::format("{:.{}f}x{}", *speedup, *speedup < 0.1 ? 4 : 2, mark);
-}
-
 std::string cell_text(const Column& column, const sweep::Cell& cell) {
   if (!column.is_baseline) return speedup_text(cell.speedup, cell.verdict);
   return cell.median_ns ? duration_text(std::llround(*cell.median_ns)) : "-";
 }
 
-std::string correlation_text(const sweep::Correlation& correlation) {
-  if (!correlation.r) return "- ";
-  return fmt::format("{:+.2f}{}", *correlation.r, correlation.significant ? ' ' : '?');
-}
-
-std::vector<Cells> speedup_table(const Outcome& outcome) {
-  std::vector<Cells> rows;
-  const auto add_row = [&](const std::string& name, bool for_baseline, const auto& text_of) {
-    Cells& row = rows.emplace_back(1, name);
-    for (const Column& column : outcome.columns) {
-      row.push_back(for_baseline || !column.is_baseline ? text_of(column) : "");
-    }
-  };
-  add_row("INPUT", true,
-          [](const Column& column) { return column.variant + (column.is_baseline ? "" : " "); });
-  if (outcome.gpus.size() > 1) {
-    add_row("GPU", true,
-            [](const Column& column) { return column.gpu + (column.is_baseline ? "" : " "); });
-  }
-  for (std::size_t row = 0; row < outcome.inputs.size(); ++row) {
-    add_row(outcome.inputs[row].name, true,
-            [&](const Column& column) { return cell_text(column, column.cells[row]); });
-  }
-  if (outcome.columns.size() == outcome.gpus.size()) return rows;
-  rows.emplace_back(rows.front().size());
-  add_row("minimum", false, [](const Column& of) { return speedup_text(of.min_speedup); });
-  add_row("geometric mean", false,
-          [](const Column& of) { return speedup_text(of.geomean_speedup, of.verdict); });
-  add_row("maximum", false, [](const Column& of) { return speedup_text(of.max_speedup); });
-  for (std::size_t index = 0; index < outcome.properties.size(); ++index) {
-    add_row("r with " + outcome.properties[index], false,
-            [&](const Column& of) { return correlation_text(of.correlations[index]); });
-  }
-  return rows;
-}
-
-void write_problems(const Outcome& outcome, Page& page) {
-  for (const sweep::Input& input : outcome.inputs) {
-    if (!input.answers_differ) continue;
-    page.paragraph("ANSWERS DIFFER for " + input.name + ", so it has no speed-up.");
-  }
-  for (const sweep::Failure& failure : outcome.failures) {
-    page.paragraph(fmt::format("FAILED: {} of {} on {}: {} (see {})",
-                               count_of(static_cast<std::int64_t>(failure.runs), "run"),
-                               failure.variant, failure.input, failure.reason, failure.folder));
-  }
-  for (const std::string& warning : outcome.warnings) page.paragraph(warning);
-}
-
 void write_page(const Outcome& outcome, Page page) {
   if (outcome.simulated) page.paragraph(simulated_notice);
   if (!outcome.columns.empty()) {
-    const std::string& baseline = outcome.columns.front().variant;
-    page.paragraph(
-        fmt::format("The median time of {} under {}{}, and the speed-up of the others over it.",
-                    outcome.phase.empty() ? "the GPU's work" : outcome.phase, baseline,
-                    outcome.gpus.size() == 1 ? " (" + outcome.gpus.front() + ')' : ""));
+    page.paragraph(subject_sentence(outcome));
     page.table(speedup_table(outcome));
-    const bool agree = outcome.answers_checked && outcome.is_clean();
-    page.paragraph(fmt::format("A ? could be noise, and = is the same to within {:g}%.{}",
-                               100 * outcome.tolerance, agree ? " All answers agree." : ""));
+    page.paragraph(marks_sentence(outcome));
   }
-  write_problems(outcome, page);
+  for (const std::string& problem : problems_of(outcome)) page.paragraph(problem);
 }
 
 void write_csv(const Outcome& outcome, report::Output& out) {
@@ -190,6 +128,76 @@ void write_json(const Outcome& outcome, report::Output& out) {
 }
 
 }  // namespace
+
+std::string speedup_text(std::optional<double> speedup, std::optional<Verdict> verdict) {
+  if (!speedup) return "- ";
+  const char mark = verdict == Verdict::same ? '=' : verdict == Verdict::unclear ? '?' : ' ';
+  return fmt::format("{:.{}f}x{}", *speedup, *speedup < 0.1 ? 4 : 2, mark);
+}
+
+std::string correlation_text(const sweep::Correlation& correlation) {
+  if (!correlation.r) return "- ";
+  return fmt::format("{:+.2f}{}", *correlation.r, correlation.significant ? ' ' : '?');
+}
+
+std::vector<Cells> speedup_table(const Outcome& outcome) {
+  std::vector<Cells> rows;
+  const auto add_row = [&](const std::string& name, bool for_baseline, const auto& text_of) {
+    Cells& row = rows.emplace_back(1, name);
+    for (const Column& column : outcome.columns) {
+      row.push_back(for_baseline || !column.is_baseline ? text_of(column) : "");
+    }
+  };
+  add_row("INPUT", true,
+          [](const Column& column) { return column.variant + (column.is_baseline ? "" : " "); });
+  if (outcome.gpus.size() > 1) {
+    add_row("GPU", true,
+            [](const Column& column) { return column.gpu + (column.is_baseline ? "" : " "); });
+  }
+  for (std::size_t row = 0; row < outcome.inputs.size(); ++row) {
+    add_row(outcome.inputs[row].name, true,
+            [&](const Column& column) { return cell_text(column, column.cells[row]); });
+  }
+  if (outcome.columns.size() == outcome.gpus.size()) return rows;
+  rows.emplace_back(rows.front().size());
+  add_row("minimum", false, [](const Column& of) { return speedup_text(of.min_speedup); });
+  add_row("geometric mean", false,
+          [](const Column& of) { return speedup_text(of.geomean_speedup, of.verdict); });
+  add_row("maximum", false, [](const Column& of) { return speedup_text(of.max_speedup); });
+  for (std::size_t index = 0; index < outcome.properties.size(); ++index) {
+    add_row("r with " + outcome.properties[index], false,
+            [&](const Column& of) { return correlation_text(of.correlations[index]); });
+  }
+  return rows;
+}
+
+Paragraphs problems_of(const Outcome& outcome) {
+  Paragraphs problems;
+  for (const sweep::Input& input : outcome.inputs) {
+    if (!input.answers_differ) continue;
+    problems.push_back("ANSWERS DIFFER for " + input.name + ", so it has no speed-up.");
+  }
+  for (const sweep::Failure& failure : outcome.failures) {
+    problems.push_back(fmt::format("FAILED: {} of {} on {}: {} (see {})",
+                                   count_of(static_cast<std::int64_t>(failure.runs), "run"),
+                                   failure.variant, failure.input, failure.reason, failure.folder));
+  }
+  problems.insert(problems.end(), outcome.warnings.begin(), outcome.warnings.end());
+  return problems;
+}
+
+std::string subject_sentence(const Outcome& outcome) {
+  return fmt::format("The median time of {} under {}{}, and the speed-up of the others over it.",
+                     outcome.phase.empty() ? "the GPU's work" : outcome.phase,
+                     outcome.columns.front().variant,
+                     outcome.gpus.size() == 1 ? " (" + outcome.gpus.front() + ')' : "");
+}
+
+std::string marks_sentence(const Outcome& outcome) {
+  const bool agree = outcome.answers_checked && outcome.is_clean();
+  return fmt::format("A ? could be noise, and = is the same to within {:g}%.{}",
+                     100 * outcome.tolerance, agree ? " All answers agree." : "");
+}
 
 void write_study(const Outcome& outcome, Format format, const report::Screen& screen,
                  report::Output& out) {

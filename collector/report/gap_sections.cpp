@@ -5,6 +5,7 @@
 #include "report/highlights.hpp"
 #include "report/row_names.hpp"
 #include "report/sections.hpp"
+#include "report/wording.hpp"
 #include "support/units.hpp"
 
 namespace kernscope::report {
@@ -94,6 +95,10 @@ Section idle_by(const char* title, const Summary& summary, const std::vector<Ite
 }
 
 }  // namespace
+
+std::string_view meaning_of(Cause cause) {
+  return meanings[static_cast<std::size_t>(cause)];
+}
 
 Section cause_section(const Summary& summary) {
   return causes_in(summary, nullptr, 0);

@@ -6,6 +6,7 @@
 #include "report/row_names.hpp"
 #include "report/sections.hpp"
 #include "report/series.hpp"
+#include "report/wording.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -108,12 +109,7 @@ Section iteration_section(const Summary& summary, const Series& series) {
                 duration_text(one.load.copy_time), duration_text(one.idle), size},
                std::string(analysis::bound_names[static_cast<std::size_t>(one.bound())])};
   };
-  std::string name = printable(series.phase.value_or(""));
-  if (series.loop) {
-    const analysis::Loop& loop = summary.loops[*series.loop];
-    name = (loop.parent != model::unknown ? "inner " : "") + row_name(loop);
-  }
-  return {{name,
+  return {{printable(series_name(summary, series)),
            {"time", "kernels", "copies", "idle", has_frontier ? "frontier" : "blocks"},
            "bound by"},
           static_cast<std::size_t>(iterations.kept()),
@@ -136,19 +132,18 @@ void write_rows(const Summary& summary, const Series& series, const Screen& scre
 
 }  // namespace
 
-// A phase with a noted frontier says more than the loop that was found.
+std::string series_sentences(const IterationSeries& series, std::string_view of) {
+  return bound_sentence(series.sums(), of) + peak_sentence(series.sums());
+}
+
 std::string iteration_sentences(const Summary& summary) {
-  const auto tell = [](const IterationSeries& series, std::string_view of) {
-    return bound_sentence(series.sums(), of) + peak_sentence(series.sums());
-  };
-  for (const Phase& phase : summary.phases) {
-    if (!phase.series || phase.series->sums().frontier_peak.iteration == 0) continue;
-    return tell(*phase.series, " of " + short_name(phase.name));
+  if (const Phase* phase = frontier_phase(summary)) {
+    return series_sentences(*phase->series, " of " + short_name(phase->name));
   }
   const analysis::RunPart* part = main_loop(summary);
   if (part == nullptr) return "";
   const analysis::Loop& loop = summary.loops[part->loop];
-  return loop.series && loop.iterations > 2 ? tell(*loop.series, "") : "";
+  return loop.series && loop.iterations > 2 ? series_sentences(*loop.series) : "";
 }
 
 std::string stage_sentences(const Summary& summary) {
@@ -166,9 +161,8 @@ std::size_t write_iterations(const Summary& summary, const Screen& screen, Outpu
   const std::vector<Series> all = all_series(summary);
   for (const Series& series : all) {
     write_rows(summary, series, screen, out);
-    const IterationSeries::Sums& sums = series.iterations.sums();
     for (const std::string& line :
-         wrapped_sentences(bound_sentence(sums, "") + peak_sentence(sums), default_columns)) {
+         wrapped_sentences(series_sentences(series.iterations), default_columns)) {
       out.line(line);
     }
   }

@@ -15,4 +15,10 @@ struct Series {
 /// Phases first.
 std::vector<Series> all_series(const analysis::Summary& summary);
 
+/// "step/forward", "inner loop x 12". It has not been through `printable`.
+std::string series_name(const analysis::Summary& summary, const Series& series);
+
+/// The first phase with a noted frontier, which says more than any loop that was found. Or null.
+const analysis::Phase* frontier_phase(const analysis::Summary& summary);
+
 }  // namespace kernscope::report

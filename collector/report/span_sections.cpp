@@ -4,6 +4,7 @@
 #include "report/highlights.hpp"
 #include "report/row_names.hpp"
 #include "report/sections.hpp"
+#include "report/wording.hpp"
 #include "support/units.hpp"
 
 namespace kernscope::report {
@@ -66,6 +67,8 @@ std::vector<std::size_t> operator_ranking(const std::vector<Phase>& operators) {
   return ranking;
 }
 
+}  // namespace
+
 std::string timer_note(const Summary& summary, const Timer& timer) {
   switch (timer.verdict) {
     case Timer::Verdict::stopped_early: return "stopped too early";
@@ -80,13 +83,11 @@ std::string timer_note(const Summary& summary, const Timer& timer) {
          " of its loop";
 }
 
-std::string true_time(const Timer& timer) {
-  if (timer.verdict == Timer::Verdict::unknown) return "-";
+std::optional<Ns> true_time(const Timer& timer) {
+  if (timer.verdict == Timer::Verdict::unknown) return std::nullopt;
   const Ns startup = timer.verdict == Timer::Verdict::includes_startup ? timer.startup : 0;
-  return duration_text(std::max<Ns>(0, timer.times.synchronized - startup));
+  return std::max<Ns>(0, timer.times.synchronized - startup);
 }
-
-}  // namespace
 
 Section phase_section(const Summary& summary) {
   Ns whole = 0;
@@ -119,8 +120,10 @@ Section operator_section(const Summary& summary) {
 Section timer_section(const Summary& summary) {
   const auto row = [&summary](std::size_t index) {
     const Timer& timer = summary.timers[index];
+    const std::optional<Ns> really = true_time(timer);
     return Row{place_of(timer),
-               {count_text(timer.times.calls), duration_text(timer.times.host), true_time(timer)},
+               {count_text(timer.times.calls), duration_text(timer.times.host),
+                really ? duration_text(*really) : "-"},
                timer_note(summary, timer)};
   };
   // Wrong ones first, and then long ones.

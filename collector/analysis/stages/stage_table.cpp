@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "analysis/kernel_essence.hpp"
+#include "analysis/stages/label_stage.hpp"
 #include "support/error.hpp"
 #include "support/file.hpp"
 
@@ -130,13 +131,11 @@ std::vector<Stage> StageTable::by_label(const model::Catalog& catalog) const {
   std::vector<Stage> stages;
   stages.reserve(catalog.labels.size());
   for (const model::Label& label : catalog.labels) {
-    Stage stage = model::runs_on_gpu(label.kind) ? Stage::transfer : Stage::other;
+    Stage stage = stage_unless_kernel(label);
     if (label.kind == model::Kind::kernel) {
       if (!by_name.contains(label.name))
         by_name[label.name] = of_kernel(catalog.strings[label.name]);
       stage = by_name[label.name];
-    } else if (label.direction == model::Direction::peer_to_peer) {
-      stage = Stage::communication;
     }
     stages.push_back(stage);
   }
