@@ -1,0 +1,1 @@
+kernscope_tests(breakdown_test kernscope_timeline)
