@@ -1,0 +1,1 @@
+kernscope_viewer_part(contrast_views PUBLIC kernscope_base PRIVATE kernscope_panels kernscope_contrast)

@@ -1,0 +1,1 @@
+kernscope_viewer_part(panels PUBLIC kernscope_base PRIVATE kernscope_contrast)
