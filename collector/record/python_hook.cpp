@@ -31,12 +31,15 @@ void write_file(const fs::path& path, std::string_view text) {
 
 void offer_python_hook(const std::string& spool_folder, Annotate annotate) {
   const fs::path package = python_package(), folder = spool_folder;
-  if (!package.empty())
-    fs::create_symlink(package / "_startup.py", folder / spool::python_hook_file);
+  std::error_code error;
+  if (!package.empty()) {
+    fs::create_symlink(package / "_startup.py", folder / spool::python_hook_file, error);
+  }
   if (annotate == Annotate::no) return;
   if (package.empty()) {
     fail("--annotate needs kernscope's Python package, which is not installed with this command");
   }
+  if (error) fail("--annotate cannot make a link in {}: {}", spool_folder, error.message());
   write_file(folder / spool::annotate_file,
              annotate == Annotate::operators ? "operators" : "phases");
   // The package removes this once it is at work.

@@ -23,13 +23,14 @@ class Notebook(Case):
             with kernscope.phase("before"): gpu.warm_up()
             kernscope.note("before", 1)
             count = 3
+            launch = kernscope.phase("launch")(gpu.launch)
             """,
             """
             %%kernscope first -o run.kscope
             start = perf_counter()
             with kernscope.phase("<b>"):
                 kernscope.note("edges", 5)
-                for _ in range(count): gpu.launch(200_000)
+                for _ in range(count): launch(200_000)
             took = perf_counter() - start
             """,
             "with kernscope.phase('between'): gpu.launch(700)",
@@ -43,11 +44,12 @@ class Notebook(Case):
         )
         self.assertEqual(first["error"], "", first)
         self.assertRegex(first["html"], "<table.*&lt;b&gt;")
+        self.assertIn("has joined this kernel", first["stream"])
         self.assertNotIn("<b>", first["html"])
         self.assertEqual(
             (failed["error"], stopped["error"]), ("ZeroDivisionError", "KeyboardInterrupt")
         )
-        expected = [(True, 600_000_000, 1, 0), (True, 50_000, 0, 0), (True, 60_000, 0, 0)]
+        expected = [(True, 600_000_000, 2, 0), (True, 50_000, 0, 0), (True, 60_000, 0, 0)]
         self.assertEqual(last["stream"], f"{expected}\n")
 
         report = self.report()

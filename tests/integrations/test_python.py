@@ -139,6 +139,9 @@ class Phases(Case):
         payloads = [row[0] for row in self.sql("SELECT payload FROM marks ORDER BY time_ns")]
         self.assertEqual(payloads, [2**62 + 1, 2.0**70, 0.5, 1, 0.25])
 
+    def test_a_decorator_adds_nothing_when_nothing_records(self):
+        self.run_script("import kernscope; assert kernscope.phase('name')(abs) is abs")
+
     def test_annotate_says_so_if_there_is_no_pytorch(self):
         done = self.record_script("import sys; print('_kernscope' in sys.modules)", "--annotate")
         self.assertEqual((done.stdout, self.notices()), ("False\n", {"not-annotated"}))

@@ -64,5 +64,6 @@ class OldTorch(AnyTorch, Case):
         self.annotate("--annotate", PROGRAMS / "train_dgl.py")
         paths = [f"Net/{step}" for step in ("message", "aggregate", "update")]
         paths += ["Net/conv (SAGEConv)/message and aggregate", "backward", "optimizer step"]
-        self.check_phases(dict.fromkeys([*paths, "data loading/fetch batch/sampling"], 3))
+        paths += ["graph loading/data loading/fetch batch/sampling"]
+        self.check_phases(dict.fromkeys(paths, 3))
         self.assertEqual(self.notices(), set())

@@ -36,7 +36,7 @@ _PHASES = (
     (f"{_PYG}.random_node_loader", "RandomNodeLoader.collate_fn", "sampling"),
     (f"{_PYG}.shadow", "ShaDowKHopSampler.__collate__", "sampling"),
     ("dgl.dataloading.dataloader", "CollateWrapper.__call__", "sampling"),
-    ("dgl.dataloading.dataloader", "_PrefetchingIter.__next__", "data loading"),
+    ("dgl.dataloading.dataloader", "_PrefetchingIter.__next__", "graph loading"),
     ("dgl.core", "invoke_edge_udf", "message"),
     ("dgl.core", "invoke_gsddmm", "message"),
     ("dgl.core", "invoke_udf_reduce", "aggregate"),
@@ -116,8 +116,9 @@ def _module_call(call: Function) -> Function:
             try:
                 return call(self, *args, **kwargs)
             finally:
-                for name in lent:
-                    vars(self).pop(name, None)
+                for name, method in lent.items():
+                    if vars(self).get(name) is method:
+                        vars(self).pop(name, None)
 
     return _call_impl
 
@@ -150,14 +151,13 @@ def _called_children(module: Any, prefix: str) -> Iterator[tuple[str, Any]]:
             yield prefix + name, child
 
 
-def _lend_steps(layer: Any) -> list[str]:
+def _lend_steps(layer: Any) -> dict[str, MethodType]:
     """For one call only: TorchScript and PyG read the source and globals of the class's methods."""
-    own = vars(layer)
-    lent = [name for name in _PYG_STEPS if name not in own]
-    for name in lent:
-        method = getattr(layer, name)
-        if isinstance(method, MethodType) and method.__self__ is layer:
-            own[name] = MethodType(_step(name, method.__func__), layer)
+    own, lent = vars(layer), {}
+    for name in _PYG_STEPS:
+        method = getattr(layer, name, None)
+        if name not in own and isinstance(method, MethodType) and method.__self__ is layer:
+            own[name] = lent[name] = MethodType(_step(name, method.__func__), layer)
     return lent
 
 

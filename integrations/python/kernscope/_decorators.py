@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
 import types
 from collections.abc import AsyncGenerator, Callable, Generator
 from contextlib import AbstractContextManager
@@ -78,4 +79,10 @@ def _resumed_within(scope: Scope, inner: Any) -> Any:
             resume, given = inner.throw, error
 
 
-_native.set_decorator(functools.partial(decorate, _native.Phase))
+def _decorate_with_phase(name: str | None, function: Any) -> Any:
+    decorated = decorate(_native.Phase, name, function)
+    # Only in a notebook can a profiler still come.
+    return decorated if _native.is_profiled() or "IPython" in sys.modules else function
+
+
+_native.set_decorator(_decorate_with_phase)

@@ -7,14 +7,21 @@ import importlib
 import os
 import shlex
 import shutil
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import _torch
+from . import _native, _torch
 from ._cells import Recorder
 from ._install import Error
 from ._report import Report, load
+
+_JOINED = (
+    "kernscope has joined this kernel. Until a restart it holds CUPTI, so CUDA calls cost a little "
+    "more and torch.profiler cannot trace the GPU. It cannot see the NVTX ranges of a library that "
+    "has made some before now; those of kernscope.phase it can."
+)
 
 _recorder: Recorder | None = None
 
@@ -71,14 +78,15 @@ def _record(
 ) -> tuple[Report, BaseException | None]:
     """A cell that fails or is interrupted has a report too."""
     global _recorder
-    if os.environ.get("KERNSCOPE_SESSION"):
-        raise Error("kernscope already records this process; mark the cell with kernscope.phase")
+    if os.environ.get("KERNSCOPE_SESSION") or (_recorder is None and _native.is_profiled()):
+        raise Error("a profiler already records this process; mark the cell with kernscope.phase")
     source = shell.transform_cell(cell)
     # A name from IPython lets tracebacks show the lines. The blank one stands for the magic's own.
     file = shell.compile.cache("\n" + source, shell.execution_count)
     code = compile("\n" + source, file, "exec", flags=shell.compile.flags, dont_inherit=True)
     if _recorder is None:
         _recorder = Recorder()
+        print(_JOINED, file=sys.stderr)
     _torch.watch_profiler(_recorder.folder)
 
     failure = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
@@ -78,11 +78,16 @@ class Patches:
         execute = loader.exec_module
 
         def exec_module(module: ModuleType) -> None:
+            if isinstance(loader, SourceFileLoader):  # Others may serve several modules.
+                vars(loader).pop("exec_module", None)
             execute(module)
             for action in self._actions.pop(module.__name__, ()):
                 self._attempt(action, module)
 
-        loader.exec_module = exec_module
+        try:
+            loader.exec_module = exec_module
+        except (AttributeError, TypeError):
+            self._on_failure(f"{loader!r} cannot be followed")
 
     def _attempt(self, action: Action, module: ModuleType) -> None:
         try:

@@ -28,12 +28,17 @@ def start(folder: str) -> None:
 
 
 def tell(folder: str, notice: str, text: str) -> None:
-    """On standard error at once, and in the report. Only the first process to say so does."""
+    """On standard error at once, and in the report if the recording is still under way."""
+    _print_once(text)
     path = os.path.join(folder, f"notice-{notice}")
-    with contextlib.suppress(OSError, ValueError):
-        with open(path, "x", encoding="utf-8", errors="replace") as file:
-            file.write(text)
-        print(f"kernscope: {text}", file=sys.stderr)
+    with contextlib.suppress(OSError), open(path, "x", encoding="utf-8", errors="replace") as file:
+        file.write(text)
+
+
+@functools.cache
+def _print_once(text: str) -> None:
+    with contextlib.suppress(AttributeError, OSError, ValueError):  # It is absent, or closed.
+        sys.stderr.write(f"kernscope: {text}\n")
 
 
 @functools.cache

@@ -77,6 +77,10 @@ PyObject* set_decorator(PyObject* /*module*/, PyObject* function) {
   return none();
 }
 
+PyObject* is_profiled(PyObject* /*module*/, PyObject* /*unused*/) {
+  return PyBool_FromLong(kernscope_is_profiled());
+}
+
 PyObject* note(PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t count) {
   if (count != 2) return PyErr_Format(PyExc_TypeError, "note() takes a name and a number");
   const Owned name(encoded(arguments[0]));
@@ -112,6 +116,7 @@ PyMethodDef functions[] = {
      "phase(name, /)\n--\n\nA named range for a profiler to time: a context manager or decorator."},
     {"note", as_method(note), fast_call,
      "note(name, number, /)\n--\n\nAttaches a number to the thread's open phase, or to the run."},
+    {"is_profiled", is_profiled, METH_NOARGS, nullptr},
     {"set_decorator", set_decorator, METH_O, nullptr},
     {}};
 

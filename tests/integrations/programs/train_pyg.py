@@ -28,7 +28,7 @@ class WholeRing(BaseSampler):
         nodes = torch.arange(12)
         return SamplerOutput(nodes, nodes, nodes.roll(1), None, metadata=(seeds.input_id, None))
 
-    edge_permutation = None
+    edge_permutation = sample_from_edges = None
 
 
 def count_graphs(model, *inputs):

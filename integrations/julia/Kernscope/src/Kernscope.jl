@@ -22,7 +22,7 @@ function __init__()
     if Base.Libc.Libdl.dlopen(library_path(); throw_error = false) === nothing
         error("cannot load $(library_path()); set KERNSCOPE_LIBRARY to the path of $LIBRARY")
     end
-    IS_PROFILED[] = ccall((:kernscope_is_profiled, LIBRARY), Cint, ()) != 0
+    IS_PROFILED[] = @ccall(LIBRARY.kernscope_is_profiled()::Cint) != 0
 end
 
 # A range must end on the thread that began it. The task is never set free again, since an @async
@@ -34,12 +34,12 @@ task_key() = UInt(pointer_from_objref(current_task()))
 function enter_phase(name::Union{AbstractString,Symbol})
     IS_PROFILED[] || return
     pin_task()
-    ccall((:kernscope_phase_enter, LIBRARY), Cvoid, (Cstring, UInt), name, task_key())
+    @ccall LIBRARY.kernscope_phase_enter(String(name)::Ptr{UInt8}, task_key()::UInt)::Cvoid
 end
 
 function leave_phase()
     IS_PROFILED[] || return
-    ccall((:kernscope_phase_leave, LIBRARY), Cvoid, (UInt,), task_key())
+    @ccall LIBRARY.kernscope_phase_leave(task_key()::UInt)::Cvoid
 end
 
 """
@@ -61,7 +61,7 @@ stream_handle(stream) = stream_handle(stream.handle)
 function current_stream()
     cuda = get(Base.loaded_modules, CUDA_PACKAGE, nothing)
     # Asking CUDA.jl before there is a context would create one.
-    if cuda === nothing || ccall((:kernscope_has_context, LIBRARY), Cint, ()) == 0
+    if cuda === nothing || @ccall(LIBRARY.kernscope_has_context()::Cint) == 0
         return C_NULL
     end
     return stream_handle(Base.invokelatest(cuda.stream))::Ptr{Cvoid}
@@ -70,10 +70,10 @@ end
 function begin_timer(name::Union{AbstractString,Symbol}, stream)
     handle = stream_handle(stream)
     pin_task()
-    return ccall((:kernscope_timer_begin, LIBRARY), Ptr{Cvoid}, (Cstring, Ptr{Cvoid}), name, handle)
+    @ccall LIBRARY.kernscope_timer_begin(String(name)::Ptr{UInt8}, handle::Ptr{Cvoid})::Ptr{Cvoid}
 end
 
-end_timer(timer) = ccall((:kernscope_timer_release, LIBRARY), Cvoid, (Ptr{Cvoid},), timer)
+end_timer(timer) = @ccall LIBRARY.kernscope_timer_release(timer::Ptr{Cvoid})::Cvoid
 
 """
     @timer name [stream] expression
@@ -96,25 +96,25 @@ end
 "Attaches a number to the open phase or, outside any, to the run."
 function note(name::Union{AbstractString,Symbol}, number::Real)
     if number isa Integer && typemin(Int64) <= number <= typemax(Int64)
-        ccall((:kernscope_note_integer, LIBRARY), Cvoid, (Cstring, Int64), name, number)
+        @ccall LIBRARY.kernscope_note_integer(String(name)::Ptr{UInt8}, number::Int64)::Cvoid
     else
-        ccall((:kernscope_note, LIBRARY), Cvoid, (Cstring, Float64), name, number)
+        @ccall LIBRARY.kernscope_note(String(name)::Ptr{UInt8}, number::Float64)::Cvoid
     end
 end
 
 "Waits for the timers that have ended, and gives their table. It then does not print at exit."
 function timer_table()
-    text = ccall((:kernscope_timers_table, LIBRARY), Ptr{UInt8}, ())
+    text = @ccall(LIBRARY.kernscope_timers_table()::Ptr{UInt8})
     text == C_NULL && throw(OutOfMemoryError())
     table = unsafe_string(text)
-    ccall((:kernscope_free, LIBRARY), Cvoid, (Ptr{UInt8},), text)
+    @ccall LIBRARY.kernscope_free(text::Ptr{UInt8})::Cvoid
     return table
 end
 
 "Reads all timers that have ended."
-wait_for_timers() = ccall((:kernscope_timers_wait, LIBRARY), Cvoid, ())
+wait_for_timers() = @ccall(LIBRARY.kernscope_timers_wait()::Cvoid)
 
 "Clears the table."
-reset_timers() = ccall((:kernscope_timers_reset, LIBRARY), Cvoid, ())
+reset_timers() = @ccall(LIBRARY.kernscope_timers_reset()::Cvoid)
 
 end
