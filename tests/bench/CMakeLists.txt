@@ -5,3 +5,13 @@ target_link_libraries(benchmarks PRIVATE kernscope_testing kernscope_store bench
 add_dependencies(benchmarks kernscope programs sim)
 target_sources(benchmarks PRIVATE timers.cpp)
 target_link_libraries(benchmarks PRIVATE kernscope_timers cuda_headers ${CMAKE_DL_LIBS})
+
+add_library(generated_recording STATIC generated_recording.cpp)
+target_include_directories(generated_recording PUBLIC .)
+target_link_libraries(generated_recording PRIVATE kernscope_store)
+add_executable(generate_recording generate_recording.cpp)
+set_target_properties(generate_recording PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(generate_recording PRIVATE generated_recording)
+target_sources(benchmarks PRIVATE timeline.cpp)
+target_link_libraries(benchmarks PRIVATE generated_recording kernscope_timeline)

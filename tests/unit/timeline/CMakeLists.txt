@@ -1,0 +1,1 @@
+kernscope_tests(timeline_test kernscope_timeline kernscope_import kernscope_store)
