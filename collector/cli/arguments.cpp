@@ -21,9 +21,8 @@ namespace {
 using Words = std::vector<std::string>;
 using Units = std::map<std::string, double>;
 
-constexpr std::string_view commands[] = {"record",  "report", "import", "export",
-                                         "compare", "sweep",  "doctor"};
-constexpr std::string_view planned_commands[] = {"view"};
+constexpr std::string_view commands[] = {"record", "report",  "view",  "import",
+                                         "export", "compare", "sweep", "doctor"};
 constexpr std::string_view recording_endings[] = {".kscope", ".json", ".gz",      ".sqlite",
                                                   ".nvprof", ".nvvp", ".nsys-rep"};
 
@@ -113,6 +112,9 @@ class Parser final : private OptionSet {
       add_files();
       add_report_options();
       add_force();
+    } else if (word == "view") {
+      describe(Command::view, help::view, help::view_examples);
+      describe_view(*this, arguments_.view);
     } else if (word == "import") {
       describe(Command::import_files, help::import_files, help::import_examples);
       add_files();
@@ -365,7 +367,6 @@ class Parser final : private OptionSet {
   }
 
   static void refuse_if_no_program(const std::string& word) {
-    if (is_among(planned_commands, word)) misuse("`kernscope {}` is not built yet", word);
     if (is_among(commands, word)) {
       misuse("the command comes before its options: kernscope {} [OPTIONS] ...", word);
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/contrast_arguments.hpp"
+#include "cli/view_command.hpp"
 #include "record/record.hpp"
 #include "report/report.hpp"
 
@@ -13,6 +14,7 @@ enum class Command {
   print,
   record,
   report,
+  view,
   import_files,
   export_file,
   compare,
@@ -34,6 +36,7 @@ struct Arguments {
   record::Options record;
   report::Options report;
   ContrastArguments contrast;
+  ViewArguments view;
   analysis::Settings analysis;
 
   Overwrite overwrite() const { return force ? Overwrite::yes : Overwrite::no; }

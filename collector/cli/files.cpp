@@ -7,25 +7,10 @@
 #include "cli/destination.hpp"
 #include "cli/terminal.hpp"
 #include "import/import.hpp"
-#include "model/scratch.hpp"
-#include "support/units.hpp"
+#include "import/several.hpp"
 
 namespace kernscope::cli {
 namespace {
-
-model::Recording open_merged(std::span<const std::string> paths) {
-  std::vector<model::Recording> recordings = open_all(paths);
-  if (recordings.size() == 1) return std::move(recordings.front());
-  ProgressBar bar("Merging");
-  return model::scratch_recording(
-      [&](model::Builder& builder) { import::merge(recordings, builder, bar.part()); });
-}
-
-std::string subject_of(std::span<const std::string> paths) {
-  std::string first = std::filesystem::path(paths.front()).filename();
-  if (paths.size() == 1) return first;
-  return first + " and " + count_of(std::ssize(paths) - 1, "other file");
-}
 
 // The file need not exist yet.
 std::filesystem::path resolved(const std::string& path) {
@@ -38,12 +23,7 @@ std::filesystem::path resolved(const std::string& path) {
 }  // namespace
 
 std::vector<model::Recording> open_all(std::span<const std::string> paths) {
-  ProgressBar bar("Reading");
-  std::vector<model::Recording> recordings;
-  for (const std::string& path : paths) {
-    recordings.push_back(import::open_any(path, bar.part(recordings.size(), paths.size())));
-  }
-  return recordings;
+  return import::open_all(paths, ProgressBar("Reading").part());
 }
 
 void refuse_to_replace(std::span<const std::string> recordings, const std::string& output) {
@@ -63,13 +43,16 @@ std::string log_path(const Arguments& arguments) {
 void report_on(std::span<const std::string> paths, const Arguments& arguments, int descriptor,
                FindingCheck& check) {
   const auto write = [&](report::Output& out, const report::Screen& screen) {
-    const model::Recording recording = open_merged(paths);
+    std::vector<model::Recording> all = open_all(paths);
+    const model::Recording recording =
+        import::merged(std::move(all), ProgressBar("Merging").part());
     const model::Run& run = recording.catalog().run;
     const bool recorded_here = paths.size() == 1 && run.source == "kernscope";
     report::Options options = arguments.report;
-    options.subject = recorded_here && !run.command.empty() ? run.command : subject_of(paths);
+    options.subject =
+        recorded_here && !run.command.empty() ? run.command : import::name_of_files(paths);
     options.screen = screen;
-    naming_errors(paths.size() == 1 ? paths.front() : subject_of(paths), [&] {
+    naming_errors(paths.size() == 1 ? paths.front() : import::name_of_files(paths), [&] {
       const analysis::Summary summary =
           analysis::summarize(recording, ProgressBar("Analysing").part(), arguments.analysis);
       check.inspect(summary);

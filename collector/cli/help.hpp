@@ -9,6 +9,7 @@ inline constexpr auto record =
 Usage:
   kernscope [record] [OPTIONS] [--] PROGRAM [ARGS...]
   kernscope report FILE...          report on recordings, ours or other tools'
+  kernscope view FILE...            see them on a timeline, with the findings
   kernscope import FILE... -o OUT   turn them into one .kscope file
   kernscope export FILE -o OUT      write a trace that Perfetto opens
   kernscope compare BEFORE AFTER    what changed, and whether that is noise
@@ -34,6 +35,18 @@ inline constexpr auto report_examples = R"(Examples:
   kernscope report app.kscope
   kernscope report --format json rank0.json.gz rank1.json.gz
   kernscope report --print-gpu-trace --csv --log-file gpu.csv app.sqlite)";
+
+inline constexpr auto view =
+    R"(Opens a window on any files that `report` reads. Two are compared side by side,
+unless they hold different ranks; more are merged. The folder of a sweep opens
+as its speed-ups.
+
+Usage: kernscope view [OPTIONS] [FILE...])";
+
+inline constexpr auto view_examples = R"(Examples:
+  kernscope view app.kscope
+  kernscope view before.kscope after.kscope
+  kernscope view --screenshot app.png --finding 1 app.kscope)";
 
 inline constexpr auto import_files = R"(Turns any files that `report` reads into one .kscope file.
 

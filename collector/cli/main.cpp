@@ -24,6 +24,7 @@ int run(const Arguments& arguments) {
   switch (arguments.command) {
     case Command::record: return run_record(arguments);
     case Command::report: return run_report(arguments);
+    case Command::view: return run_view(arguments.view);
     case Command::import_files: return run_import(arguments);
     case Command::export_file: return run_export(arguments);
     case Command::compare: return run_compare(arguments.contrast);

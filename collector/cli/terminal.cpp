@@ -49,11 +49,9 @@ ProgressBar::ProgressBar(std::string label)
       wanted_(takes_escapes(STDERR_FILENO)),
       due_(std::chrono::steady_clock::now() + 300ms) {}
 
-Progress ProgressBar::part(std::size_t index, std::size_t count) {
+Progress ProgressBar::part() {
   if (!wanted_) return no_progress;
-  return [this, index, count](double share) {
-    draw((static_cast<double>(index) + share) / static_cast<double>(count));
-  };
+  return [this](double share) { draw(share); };
 }
 
 ProgressBar::~ProgressBar() {

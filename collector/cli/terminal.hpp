@@ -21,8 +21,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// For one of several equal parts of the job.
-  Progress part(std::size_t index = 0, std::size_t count = 1);
+  Progress part();
 
  private:
   void draw(double share);

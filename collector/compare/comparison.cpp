@@ -226,8 +226,11 @@ class Comparer {
 }  // namespace
 
 Run run_of(std::string name, const model::Recording& recording, const Progress& progress) {
-  const model::Catalog& catalog = recording.catalog();
-  Run run{std::move(name), analysis::summarize(recording, progress), catalog.run};
+  return run_of(std::move(name), recording.catalog(), analysis::summarize(recording, progress));
+}
+
+Run run_of(std::string name, const model::Catalog& catalog, analysis::Summary summary) {
+  Run run{std::move(name), std::move(summary), catalog.run};
   // A program that gives up early is no faster.
   if (catalog.run.ending.starts_with("exit code") && catalog.run.ending != "exit code 0") {
     run.summary.complete = false;

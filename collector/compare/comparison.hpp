@@ -20,6 +20,9 @@ struct Run {
 Run run_of(std::string name, const model::Recording& recording,
            const Progress& progress = no_progress);
 
+/// The same for one that is analysed already.
+Run run_of(std::string name, const model::Catalog& catalog, analysis::Summary summary);
+
 /// Figures are means over a side's runs, in which something absent counts as 0.
 struct Change {
   std::string name, short_name;

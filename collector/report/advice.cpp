@@ -85,6 +85,13 @@ Lines brief_body(const Findings& entry) {
   return lines;
 }
 
+std::string title_of(const Findings& entry) {
+  const std::string title = printable(entry.front()->title);
+  return entry.size() > 1 && title.ends_with("timer") ? title + 's' : title;
+}
+
+}  // namespace
+
 std::string_view no_advice(const analysis::Summary& summary) {
   if (!summary.complete) return "Nothing stands out in what was recorded.";
   if (startup_dominates(summary))
@@ -93,8 +100,6 @@ std::string_view no_advice(const analysis::Summary& summary) {
              ? "Nothing stands out: no known fix is predicted to save much."
              : "Nothing stands out. The GPU is kept busy, so look at the work that it does.";
 }
-
-}  // namespace
 
 Advice::Advice(const Report& report) : report_(report) {
   std::map<std::string_view, std::size_t> entry_of_cure;
@@ -119,15 +124,20 @@ Lines Advice::header() const {
   return {styled(side_by_side("WHAT TO CHANGE", "estimated saving"), Style::bold, screen)};
 }
 
-std::string Advice::price(const Entry& entry) const {
-  const Finding& finding = *entry.front();
-  if (finding.saving == 0) return is_about_timer(finding) ? "none" : "unknown";
+std::vector<std::size_t> Advice::overlapping(const Entry& entry) const {
   std::vector<std::size_t> numbers;
   for (std::size_t other = 0; other < entries_.size(); ++other) {
-    if (std::ranges::count(finding.overlaps, entries_[other].front()->id) > 0) {
+    if (std::ranges::count(entry.front()->overlaps, entries_[other].front()->id) > 0) {
       numbers.push_back(other + 1);
     }
   }
+  return numbers;
+}
+
+std::string Advice::price(const Entry& entry) const {
+  const Finding& finding = *entry.front();
+  if (finding.saving == 0) return is_about_timer(finding) ? "none" : "unknown";
+  const std::vector<std::size_t> numbers = overlapping(entry);
   std::string saving = duration_text(finding.saving);
   if (numbers.empty()) return saving;
   const std::string text = fmt::format("(overlaps {}) {}", fmt::join(numbers, ","), saving);
@@ -136,8 +146,7 @@ std::string Advice::price(const Entry& entry) const {
 
 std::string Advice::headline(std::size_t index) const {
   const Entry& entry = entries_[index];
-  std::string title = printable(entry.front()->title);
-  if (entry.size() > 1 && title.ends_with("timer")) title += 's';
+  const std::string title = title_of(entry);
   std::vector<std::string_view> ids;
   for (const Finding* finding : first_of_each_id(entry)) ids.push_back(finding->id);
   const std::string tags = fmt::format(" [{}]", fmt::join(ids, ", ")), right = price(entry);
@@ -156,6 +165,27 @@ Lines Advice::brief(std::size_t count) const {
     lines.push_back(fmt::format("... and {} more", entries_.size() - listed));
   }
   return lines;
+}
+
+std::vector<Advice::Card> Advice::cards() const {
+  constexpr std::size_t max_told = 4;
+  std::vector<Card> cards;
+  for (const Entry& entry : entries_) {
+    const Finding& first = *entry.front();
+    Card& card = cards.emplace_back(Card{title_of(entry), "", "", printable(first.advice), &first});
+    if (first.saving > 0) card.gain = "Saves about " + duration_text(first.saving);
+    if (const auto numbers = overlapping(entry); !numbers.empty()) {
+      card.gain += fmt::format(", overlapping with {}", fmt::join(numbers, ", "));
+    }
+    for (std::size_t told = 0; told < std::min(entry.size(), max_told); ++told) {
+      card.evidence += (told > 0 ? " " : "") + placed_evidence(*entry[told], max_place_width);
+    }
+    if (entry.size() > max_told) {
+      card.evidence +=
+          fmt::format(" Likewise {}.", count_of(std::ssize(entry) - max_told, "other timer"));
+    }
+  }
+  return cards;
 }
 
 Lines Advice::full() const {

@@ -6,6 +6,9 @@
 
 namespace kernscope::report {
 
+/// What is said in place of advice if there is none.
+std::string_view no_advice(const analysis::Summary& summary);
+
 /// Wrong timers with one cure make one entry. Missing data makes none, as it heads the report.
 class Advice {
  public:
@@ -20,8 +23,17 @@ class Advice {
   /// The header and every finding, with nothing cut.
   Lines full() const;
 
+  /// An entry for a window, which wraps its text itself.
+  struct Card {
+    std::string title, gain, evidence, advice;
+    const analysis::Finding* finding;  // The first of them.
+  };
+  std::vector<Card> cards() const;
+
  private:
   using Entry = std::vector<const analysis::Finding*>;
+
+  std::vector<std::size_t> overlapping(const Entry& entry) const;  // Their numbers.
 
   Lines header() const;
   std::string headline(std::size_t index) const;

@@ -70,16 +70,23 @@ std::string title(const Report& report) {
   return styled(subject, Style::bold, report.options.screen) + details;
 }
 
+std::vector<std::string> warning_sentences(const Summary& summary) {
+  std::vector<std::string> sentences;
+  if (summary.simulated) {
+    sentences.emplace_back("This ran on a simulated GPU: its times are not a real GPU's.");
+  }
+  for (const model::Notice& notice : summary.notices) {
+    sentences.push_back((notice.data_missing ? "Incomplete: " : "Note: ") + printable(notice.text));
+  }
+  return sentences;
+}
+
 Lines warnings(const Report& report) {
   Lines lines;
-  const auto add = [&](const std::string& text) {
-    for (const std::string& line : wrapped(text, default_columns)) {
+  for (const std::string& sentence : warning_sentences(report.summary)) {
+    for (const std::string& line : wrapped(sentence, default_columns)) {
       lines.push_back(styled(line, Style::warning, report.options.screen));
     }
-  };
-  if (report.summary.simulated) add("This ran on a simulated GPU: its times are not a real GPU's.");
-  for (const model::Notice& notice : report.summary.notices) {
-    add((notice.data_missing ? "Incomplete: " : "Note: ") + printable(notice.text));
   }
   return lines;
 }

@@ -19,6 +19,11 @@ Lines warnings(const Report& report);
 /// Which timers are wrong, how much the GPU worked, where it idled and how long the run took.
 Lines verdict(const Report& report);
 
+// The same for a window, which wraps its text itself.
+std::vector<std::string> warning_sentences(const analysis::Summary& summary);
+std::string headline(const analysis::Summary& summary);
+std::string verdict_sentences(const Report& report);  // They follow the headline.
+
 /// What this recording cannot tell, and what recording added to the run.
 Lines caveats(const Report& report);
 

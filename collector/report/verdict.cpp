@@ -101,6 +101,23 @@ std::string run_sentence(const Report& report) {
 
 }  // namespace
 
+std::string headline(const Summary& summary) {
+  if (std::string timers = wrong_timer_sentence(summary.timers); !timers.empty()) return timers;
+  if (summary.devices.empty()) return gpu_sentence(summary);
+  const bool idles = idle_matters(summary);
+  const Ns time = idles ? summary.totals.gpu_idle : summary.totals.gpu_busy;
+  return fmt::format("The {} {} {} of the time.",
+                     summary.devices.size() == 1 ? "GPU is" : "GPUs are", idles ? "idle" : "busy",
+                     share_text(time, gpu_span(summary)));
+}
+
+std::string verdict_sentences(const Report& report) {
+  const Summary& summary = report.summary;
+  const std::string gpu = gpu_sentence(summary),
+                    rest = idle_sentence(summary) + run_sentence(report);
+  return gpu != headline(summary) ? gpu + rest : rest.substr(rest.empty() ? 0 : 1);
+}
+
 Lines verdict(const Report& report) {
   const Summary& summary = report.summary;
   Lines lines = wrapped_sentences(wrong_timer_sentence(summary.timers), default_columns);

@@ -16,7 +16,10 @@ struct Variant {
   Words words;  // `{input}` is still in them.
 };
 
-/// From NAME=COMMAND. Quotes and backslashes work as in a shell, and nothing is expanded.
+/// Quotes and backslashes work as in a shell, and nothing is expanded.
+Words shell_words(std::string_view text);
+
+/// From NAME=COMMAND.
 Variant parse_variant(const std::string& text);
 
 Words command_for(const Variant& variant, const std::string& input);

@@ -14,7 +14,25 @@ bool is_one_of(char letter, std::string_view letters) {
   return letters.find(letter) != std::string_view::npos;
 }
 
-Words split_words(std::string_view text) {
+// The name of a file would be run as code there.
+void refuse_input_in_script(const Words& words) {
+  constexpr std::string_view shells[] = {"sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish"};
+  const auto shell = std::ranges::find_if(words, [&](const std::string& word) {
+    return std::ranges::count(shells, word.substr(word.rfind('/') + 1)) > 0;
+  });
+  const auto option = std::find_if(shell, words.end(), [](const std::string& word) {
+    return word.starts_with('-') && !word.starts_with("--") && is_one_of('c', word);
+  });
+  const auto script =
+      std::find_if(option, words.end(), [](const auto& word) { return !word.starts_with('-'); });
+  if (script != words.end() && script->find(placeholder) != std::string::npos) {
+    fail("a shell would run the input's name as code; write {}", shell_recipe);
+  }
+}
+
+}  // namespace
+
+Words shell_words(std::string_view text) {
   Words words;
   bool in_word = false;
   char quote = 0;
@@ -44,30 +62,12 @@ Words split_words(std::string_view text) {
   return words;
 }
 
-// The name of a file would be run as code there.
-void refuse_input_in_script(const Words& words) {
-  constexpr std::string_view shells[] = {"sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish"};
-  const auto shell = std::ranges::find_if(words, [&](const std::string& word) {
-    return std::ranges::count(shells, word.substr(word.rfind('/') + 1)) > 0;
-  });
-  const auto option = std::find_if(shell, words.end(), [](const std::string& word) {
-    return word.starts_with('-') && !word.starts_with("--") && is_one_of('c', word);
-  });
-  const auto script =
-      std::find_if(option, words.end(), [](const auto& word) { return !word.starts_with('-'); });
-  if (script != words.end() && script->find(placeholder) != std::string::npos) {
-    fail("a shell would run the input's name as code; write {}", shell_recipe);
-  }
-}
-
-}  // namespace
-
 Variant parse_variant(const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == 0 || equals == std::string::npos || text.find(placeholder) < equals) {
     fail("it takes NAME=COMMAND, as in safe='./cc {}'", placeholder);
   }
-  Variant variant{text.substr(0, equals), split_words(std::string_view(text).substr(equals + 1))};
+  Variant variant{text.substr(0, equals), shell_words(std::string_view(text).substr(equals + 1))};
   const auto has_input = [](const auto& word) { return word.find(placeholder) != word.npos; };
   if (std::ranges::none_of(variant.words, has_input)) {
     fail("the command of {} lacks {}; put all of it in quotes", variant.name, placeholder);

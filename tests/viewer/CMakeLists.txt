@@ -19,3 +19,7 @@ function(kernscope_viewer_test name)
   set_tests_properties(Viewer.${name} PROPERTIES
     TIMEOUT 300 RESOURCE_LOCK display ENVIRONMENT QT_QPA_PLATFORM=xcb)
 endfunction()
+
+kernscope_viewer_test(timeline kernscope_tracks GTest::gtest)
+kernscope_viewer_test(window kernscope_window kernscope_store GTest::gtest)
+add_dependencies(viewer_window_test kernscope kernscope-view)

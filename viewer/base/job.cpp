@@ -48,6 +48,7 @@ bool Job::await_threads(int milliseconds) {
 void Job::run(std::function<Delivery(const Progress&)> work) {
   cancel();
   cancelled_ = std::make_shared<std::atomic<bool>>(false);
+  share_done_ = 0;
   ++running_jobs;
   // The flag is set and then read on the main thread, so a job that is gone is never touched.
   const auto post = [cancelled = cancelled_](Delivery delivery) {
@@ -65,7 +66,7 @@ void Job::run(std::function<Delivery(const Progress&)> work) {
         if (*cancelled) throw Cancelled();
         if (!since_report.hasExpired(progress_interval_ms)) return;
         since_report.start();
-        post([this, share] { Q_EMIT progressed(share); });
+        post([this, share] { Q_EMIT progressed(share_done_ = share); });
       });
     } catch (const Cancelled&) {
       return;

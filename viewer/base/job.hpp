@@ -29,6 +29,7 @@ class Job : public QObject {
 
   void cancel();
   bool is_running() const { return cancelled_ != nullptr; }
+  double share_done() const { return share_done_; }
 
   /// Whether any job of the program has yet to deliver.
   static bool any_is_running();
@@ -46,6 +47,7 @@ class Job : public QObject {
   void run(std::function<Delivery(const Progress&)> work);
 
   std::shared_ptr<std::atomic<bool>> cancelled_;
+  double share_done_ = 0;
 };
 
 }  // namespace kernscope::viewer

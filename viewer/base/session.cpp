@@ -30,13 +30,25 @@ model::Window Session::window() const {
 }
 
 void Session::select(std::optional<timeline::Item> item) {
-  if (std::exchange(selection_, item) != item) Q_EMIT selection_changed();
+  if (std::exchange(selection_, item) == item) return;
+  try {
+    details_ = item ? timeline_->details(*item) : timeline::Details{};
+  } catch (const std::exception& error) {
+    details_ = {"This cannot be read", error.what()};
+  }
+  Q_EMIT selection_changed();
 }
 
 void Session::reveal(const timeline::Place& place) {
   search_.cancel();
   select(place.item);
   Q_EMIT revealed(place);
+}
+
+void Session::reveal_finding(const analysis::Finding& finding) {
+  search_.start(
+      [timeline = timeline_, &finding](const Progress&) { return timeline->evidence(finding); },
+      [this](const timeline::Place& place) { reveal(place); });
 }
 
 void Session::reveal_phase(std::int32_t phase) {

@@ -32,11 +32,13 @@ class Session : public QObject {
 
   const std::optional<timeline::Item>& selection() const { return selection_; }
   void select(std::optional<timeline::Item> item);
+  const timeline::Details& details() const { return details_; }  // Of the selection.
 
   // These lead the timeline to a place, and leave the range alone.
   void reveal(const timeline::Place& place);
-  void reveal_phase(std::int32_t phase);  // Its longest call in the window.
-  void reveal_named(std::string name);    // The longest kernel, copy or call of that full name.
+  void reveal_finding(const analysis::Finding& finding);  // One of the summary's.
+  void reveal_phase(std::int32_t phase);                  // Its longest call in the window.
+  void reveal_named(std::string name);  // The longest kernel, copy or call of that full name.
 
  Q_SIGNALS:
   /// Also when `why_unexplained` changes. The selection is cleared first.
@@ -55,6 +57,7 @@ class Session : public QObject {
   QString why_unexplained_ = "Analysing…";
   std::optional<model::Window> range_;
   std::optional<timeline::Item> selection_;
+  timeline::Details details_;
   Job search_;
 };
 

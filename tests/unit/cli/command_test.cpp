@@ -79,7 +79,7 @@ TEST_F(Cli, MisuseGetsOneLine) {
       {{"compare", "--tolerance", "0.05", "t.json", "t.json"}, "takes a percentage"},
       {{"sweep", "--variant", "a=./cc {input}", "--inputs", "x"}, "a study needs -o"},
       {{"sweep", "--shard", "5/4"}, "--shard takes I/N"},
-      {{"view", "t.json"}, "`kernscope view` is not built yet"},
+      {{"view", "--size", "wide", "t.json"}, "--size takes pixels"},
       {{"run.kscope"}, "kernscope report run.kscope"},
       {{"t.json"}, "kernscope report t.json"},
       {{"--csv", "report", "t.json"}, "comes before its options"},

@@ -1,0 +1,3 @@
+add_executable(kernscope-view main.cpp)
+target_link_libraries(kernscope-view PRIVATE kernscope_window)
+install(TARGETS kernscope-view RUNTIME DESTINATION bin)

@@ -1,0 +1,1 @@
+kernscope_viewer_part(tracks PUBLIC kernscope_base PRIVATE kernscope_report)
