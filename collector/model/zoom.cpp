@@ -35,7 +35,7 @@ std::vector<Glance> unpack_glances(std::string_view section, std::int64_t events
     glance.weight = bytes.next();
     glance.tag = static_cast<std::uint32_t>(bytes.next());
     glance.count = static_cast<std::uint32_t>(std::min(events, each));
-    if (glance.busy < 0 || glance.busy > length ||
+    if (glance.busy < 0 || glance.busy > length || glance.weight < 0 ||
         __builtin_add_overflow(glance.start, length, &glance.end)) {
       fail_as_bad_zoom();
     }

@@ -17,9 +17,9 @@ inline constexpr std::int64_t group_events = 8, part_events = 512;
 
 /// Sums up one event or many, in any order.
 struct Glance {
-  Ns start = 0, end = 0;
+  Ns start = INT64_MAX, end = INT64_MIN;
   Ns busy = 0;            // The summed durations, but never more than from start to end.
-  Ns weight = 0;          // The greatest duration,
+  Ns weight = -1;         // The greatest duration,
   std::uint32_t tag = 0;  // and the label of the first that has it.
   std::uint32_t count = 0;
 
@@ -27,15 +27,13 @@ struct Glance {
     return {start, end, end - start, end - start, tag, 1};
   }
 
+  /// The other one is not empty. There is no branch here, as a frame would mispredict most.
   void merge(const Glance& other) {
-    if (count == 0) {
-      *this = other;
-      return;
-    }
     start = std::min(start, other.start);
     end = std::max(end, other.end);
     busy += std::min(other.busy, end - start - busy);
-    if (other.weight > weight) weight = other.weight, tag = other.tag;
+    tag ^= (tag ^ other.tag) & -static_cast<std::uint32_t>(other.weight > weight);
+    weight = std::max(weight, other.weight);
     count += other.count;
   }
 };

@@ -1,1 +1,1 @@
-kernscope_stage(timeline PUBLIC kernscope_analysis PRIVATE tsl::robin_map)
+kernscope_stage(timeline PUBLIC kernscope_analysis)

@@ -41,6 +41,12 @@ std::optional<Item> shown_example(const Contents& contents, const Finding& findi
   std::vector<Example> examples = found->second;
   const bool is_of_calls = finding.id == "sync-in-loop" || finding.id == "alloc-in-loop";
   if (!is_of_calls) std::erase_if(examples, [](const Example& each) { return !each.operation; });
+  // Where both are concerned, the advice is about the kernels.
+  const auto launches_kernel = [&](const Example& each) {
+    return each.operation && contents.catalog().label(*each.operation).kind == model::Kind::kernel;
+  };
+  if (!is_of_calls && std::ranges::any_of(examples, launches_kernel))
+    std::erase_if(examples, std::not_fn(launches_kernel));
   const std::optional<Example> example = typical(std::move(examples));
   if (!example) return std::nullopt;
   if (finding.id == "sync-in-loop") {

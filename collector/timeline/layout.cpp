@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/replay/call_classes.hpp"
 #include "timeline/contents.hpp"
 
 namespace kernscope::timeline {
@@ -134,6 +135,8 @@ class Layout {
           track.stream != model::unknown ? fmt::format("stream {}", track.stream) : "stream";
       const std::string& given = stream_names_[{track.process, track.context, track.stream}];
       if (!given.empty()) name += " (" + given + ")";
+      if (analysis::is_migration(catalog_.labels[whole(id).tag]) && track.stream <= 0)
+        name = "migrations";
       if (contexts[track.process].size() > 1) name += fmt::format(", context {}", track.context);
       if (has_processes) name += fmt::format(", pid {}", catalog_.processes[track.process].pid);
       add_track(id, name, fmt::format("track {}", id));
@@ -156,7 +159,25 @@ class Layout {
     std::ranges::stable_sort(threads, std::greater(), [](const Thread* thread) {
       return std::pair(thread->calls, thread->events);
     });
-    for (const Thread* thread : threads) add_thread(id, *thread);
+    std::vector<TrackId> bystanders;
+    for (const Thread* thread : threads) {
+      if (thread->tracks.size() == 1 && thread->tracks.contains(Lane::overhead)) {
+        bystanders.push_back(thread->tracks.begin()->second);
+      } else {
+        add_thread(id, *thread);
+      }
+    }
+    add_bystanders(id, bystanders);
+  }
+
+  // A profiler has many threads of its own, and notes its overhead on each.
+  void add_bystanders(model::ProcessId process, const std::vector<TrackId>& overheads) {
+    if (overheads.empty()) return;
+    contents_.groups.push_back({.name = "other threads",
+                                .key = fmt::format("process {}/other threads", process),
+                                .depth = 1});
+    for (const TrackId track : overheads) contents_.groups.back().events += whole(track).count;
+    add_row(RowKind::overhead, "overhead", "overhead", {{level_of(overheads)}, true});
   }
 
   std::string thread_name(model::ProcessId process, std::int64_t thread) {

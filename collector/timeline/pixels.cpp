@@ -55,8 +55,7 @@ class Gathering {
   explicit Gathering(const Ruler& ruler) : narrow(ruler.pixels()), ruler_(ruler) {}
 
   void add(const Glance& glance) {
-    if (ruler_.is_narrow(glance)) return narrow[ruler_.pixel(glance.start)].merge(glance);
-    wide_.push_back(glance);
+    ruler_.is_narrow(glance) ? narrow[ruler_.pixel(glance.start)].merge(glance) : add_wide(glance);
   }
 
   void give(std::vector<Piece>& pieces) {
@@ -83,6 +82,9 @@ class Gathering {
     return a.start != b.start ? a.start < b.start : a.end > b.end;
   }
 
+  // Apart, so that `add` is small enough to be inlined.
+  [[gnu::noinline]] void add_wide(const Glance& glance) { wide_.push_back(glance); }
+
   // There can be so many only where they hide each other.
   void merge_wide() {
     std::vector<Glance> merged;
@@ -94,7 +96,7 @@ class Gathering {
     wide_ = std::move(merged);
   }
 
-  const Ruler& ruler_;
+  const Ruler ruler_;
   std::vector<Glance> wide_;
 };
 
@@ -145,7 +147,7 @@ bool gap_pieces(const Level& causes, const View& view, Deadline deadline,
       if (sum.count == 0) continue;
       sum.weight = sum.busy;
       all.narrow[pixel].merge(sum);
-      sum.count = 0;
+      sum = {};
     }
   }
   all.give(pieces);

@@ -69,7 +69,7 @@ Window working_stretch(const Contents& contents) {
     streams.push_back(contents.tracks[track]);
     all.merge(streams.back()->whole());
   }
-  if (all.start == all.end) return {catalog.run.start, catalog.run.end};
+  if (all.start >= all.end) return {catalog.run.start, catalog.run.end};
   Window window{all.start, all.end};
   for (int cut = 0; cut < max_cuts; ++cut) {
     const Window narrower = densest(bursts_in(contents, streams, window), window);

@@ -1,16 +1,17 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
 
 #include "model/zoom.hpp"
 
 namespace kernscope::timeline {
 
-using Page = std::shared_ptr<const std::vector<model::Glance>>;
+using Page = std::shared_ptr<const model::Glance[]>;
 
 /// Holds what was last read from disk. A page that goes unused for a whole generation is dropped.
 class PageCache {
@@ -20,14 +21,24 @@ class PageCache {
 
   /// Null if it is not held.
   Page find(std::uint64_t key);
-  Page keep(std::uint64_t key, std::vector<model::Glance> glances);
+  Page keep(std::uint64_t key, const std::vector<model::Glance>& glances);
 
  private:
-  void add_to_young(std::uint64_t key, const Page& page);
+  struct Held {
+    Page page;
+    std::size_t bytes = 0;
+  };
+  struct Mix {
+    std::size_t operator()(std::uint64_t key) const {
+      return __builtin_bswap64(key * 0x9e3779b97f4a7c15);
+    }
+  };
+
+  Page add_to_young(std::uint64_t key, const Held& held);
 
   std::atomic<std::uint64_t> next_owner_ = 0;
   std::mutex mutex_;
-  std::unordered_map<std::uint64_t, Page> young_, old_;
+  tsl::robin_map<std::uint64_t, Held, Mix> young_, old_;
   std::size_t young_bytes_ = 0;
 };
 

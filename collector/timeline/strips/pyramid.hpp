@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <span>
 #include <vector>
 
 #include "model/zoom.hpp"
@@ -10,7 +9,7 @@ namespace kernscope::timeline {
 
 using model::Glance;
 
-/// A tree over glances, in which each node sums up four. It owns nothing.
+/// A tree over glances, in which each node sums up four. It owns nothing, and is never empty.
 class Pyramid {
  public:
   /// Appends the upper levels to the leaves.
@@ -25,7 +24,7 @@ class Pyramid {
     }
   }
 
-  Pyramid(std::span<const Glance> nodes, std::size_t leaves) : nodes_(nodes) {
+  Pyramid(const Glance* nodes, std::size_t leaves) : nodes_(nodes) {
     starts_[0] = 0, starts_[1] = leaves;
     for (; leaves > 1; ++top_) {
       leaves = (leaves + fan - 1) / fan;
@@ -35,7 +34,7 @@ class Pyramid {
 
   /// Goes below each node for which `open(node)` holds, and calls `leaf(index)` below a leaf.
   void walk(bool forward, auto&& open, auto&& leaf) const {
-    if (!nodes_.empty()) visit(top_, 0, 1, forward, open, leaf);
+    visit(top_, 0, 1, forward, open, leaf);
   }
 
  private:
@@ -55,7 +54,7 @@ class Pyramid {
     }
   }
 
-  std::span<const Glance> nodes_;
+  const Glance* nodes_;
   std::array<std::size_t, max_levels + 1> starts_;  // Of each level, the leaves first.
   std::size_t top_ = 0;
 };

@@ -24,7 +24,7 @@ Page Strip::page(std::size_t part, std::int64_t number, Clock::time_point deadli
   if (number != groups_page) return cache_->keep(key, read_entries(part, number));
   std::vector<Glance> groups = read_groups(part);
   Pyramid::raise(groups);
-  return cache_->keep(key, std::move(groups));
+  return cache_->keep(key, groups);
 }
 
 }  // namespace kernscope::timeline

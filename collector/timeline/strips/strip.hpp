@@ -48,16 +48,16 @@ class Strip {
       std::int64_t held = -1;
       const auto below_group = [&](std::size_t group) {
         const std::int64_t first = static_cast<std::int64_t>(group) * group_events;
-        const std::int64_t count = (*groups)[group].count;
+        const std::int64_t count = groups.get()[group].count;
         if (held != first / page_events) entries = page(part, held = first / page_events, deadline);
-        if (!entries) return unread((*groups)[group]);
+        if (!entries) return unread(groups.get()[group]);
         for (std::int64_t turn = 0; turn < count; ++turn) {
           const std::int64_t offset = first + (forward ? turn : count - 1 - turn);
-          const Glance& entry = (*entries)[offset % page_events];
+          const Glance& entry = entries[offset % page_events];
           if (open(entry)) take(entry, static_cast<std::int64_t>(part) * part_events + offset);
         }
       };
-      Pyramid(*groups, (size_of(part) + group_events - 1) / group_events)
+      Pyramid(groups.get(), (size_of(part) + group_events - 1) / group_events)
           .walk(forward, open, below_group);
     });
   }
@@ -79,7 +79,7 @@ class Strip {
   }
 
   void walk_parts(bool forward, auto&& open, auto&& visit) const {
-    Pyramid(nodes_, part_count_).walk(forward, open, visit);
+    Pyramid(nodes_.data(), part_count_).walk(forward, open, visit);
   }
 
   const Glance& glance_of(std::size_t part) const { return nodes_[part]; }
