@@ -1,3 +1,5 @@
+#include <mutex>
+
 #include "timeline/breakdown.hpp"
 
 namespace kernscope::timeline {
@@ -101,6 +103,9 @@ Selection select(const IterationSeries& series, Window window, const Progress& p
 std::vector<IterationBar> iteration_bars(const IterationSeries& series, Window window,
                                          std::int64_t most_bars, const IdleSource& idle,
                                          const Progress& progress) {
+  // A series has room for one reader, and a job that was cancelled may still be at it.
+  static std::mutex reading;
+  const std::lock_guard lock(reading);
   const auto [begin, end, count] =
       select(series, window, [&](double share) { progress(share / 2); });
   const std::int64_t each = (count - 1) / std::max<std::int64_t>(1, most_bars) + 1;

@@ -1,4 +1,5 @@
 // Phases and idle time within a stretch of the run.
+#include "analysis/time/verdicts.hpp"
 #include "timeline/queries.hpp"
 
 namespace kernscope::timeline {
@@ -96,6 +97,32 @@ std::vector<analysis::Phase> phases_in(const Contents& contents, Window window,
     if (phase->parent != model::unknown) phases[phase->parent].gaps += phase->gaps;
   }
   return phases;
+}
+
+std::vector<analysis::Timer> timers_in(const Contents& contents, Window window,
+                                       const Progress& progress) {
+  if (!contents.explanation) return {};
+  std::vector<analysis::Timer> timers = contents.explanation->summary.timers;
+  // Some of its readings are no share of a whole loop.
+  for (analysis::Timer& timer : timers)
+    timer.times = {}, timer.startup = 0, timer.loop = model::unknown;
+  const auto add = [&](const Glance& entry, std::string_view bytes) {
+    if (!starts_in(entry, window)) return;
+    const auto reading = unpack<Timed>(bytes, entry.start);
+    timers[reading.index].times += reading.times;
+    timers[reading.index].startup += reading.startup;
+  };
+  Scanner scanner(contents, window, progress);
+  for (const auto& [key, thread] : contents.explanation->threads) {
+    for (const Level& level : thread.stopwatches) {
+      for (const auto& strip : level) {
+        scanner.add(std::static_pointer_cast<const PackedStrip>(strip), add);
+      }
+    }
+  }
+  scanner.run();
+  for (analysis::Timer& timer : timers) timer.verdict = analysis::verdict_on(timer);
+  return timers;
 }
 
 analysis::Gaps gaps_in(const Contents& contents, Window window) {

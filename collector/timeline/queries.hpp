@@ -29,6 +29,8 @@ std::optional<Item> item_of(const Contents& contents, const model::Event& event)
 // In phases.cpp.
 std::vector<analysis::Phase> phases_in(const Contents& contents, Window window,
                                        const Progress& progress);
+std::vector<analysis::Timer> timers_in(const Contents& contents, Window window,
+                                       const Progress& progress);
 analysis::Gaps gaps_in(const Contents& contents, Window window);
 std::optional<Item> longest_of_phase(const Contents& contents, std::int32_t phase, Window window,
                                      const Progress& progress);

@@ -84,6 +84,9 @@ class LaidOut final : public Timeline {
   std::vector<analysis::Phase> phases_in(Window window, const Progress& progress) const override {
     return timeline::phases_in(contents_, window, progress);
   }
+  std::vector<analysis::Timer> timers_in(Window window, const Progress& progress) const override {
+    return timeline::timers_in(contents_, window, progress);
+  }
   analysis::Gaps gaps_in(Window window) const override {
     return timeline::gaps_in(contents_, window);
   }

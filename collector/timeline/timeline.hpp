@@ -74,6 +74,9 @@ class Timeline {
   /// Summary::phases, in the same order, with the times of those calls that start in the window.
   virtual std::vector<analysis::Phase> phases_in(Window window, const Progress& progress) const = 0;
 
+  /// Summary::timers, in the same order, summed and judged by the readings that start in it.
+  virtual std::vector<analysis::Timer> timers_in(Window window, const Progress& progress) const = 0;
+
   /// The idle time of all devices within the window.
   virtual analysis::Gaps gaps_in(Window window) const = 0;
 

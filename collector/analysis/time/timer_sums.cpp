@@ -1,11 +1,15 @@
 #include "analysis/time/timer_sums.hpp"
 
+#include "analysis/time/verdicts.hpp"
+
 #include "analysis/observer.hpp"
 
 namespace kernscope::analysis {
 namespace {
 
 constexpr Ns tolerated_error = 50'000;  // For each reading.
+
+}  // namespace
 
 Timer::Verdict verdict_on(const Timer& timer) {
   const SpanTimes& times = timer.times;
@@ -14,8 +18,6 @@ Timer::Verdict verdict_on(const Timer& timer) {
   if (is_grave(times.host - times.synchronized, times)) return Timer::Verdict::inherited_wait;
   return is_grave(timer.startup, times) ? Timer::Verdict::includes_startup : Timer::Verdict::sound;
 }
-
-}  // namespace
 
 bool is_grave(Ns error, const SpanTimes& times) {
   return error > times.synchronized / 10 && error > tolerated_error * times.calls;
