@@ -130,9 +130,9 @@ QWidget* comparison_view(std::shared_ptr<const Comparison> comparison, Session& 
   auto* caption = new Caption;
   auto* view = new TableView;
   caption->setText("Click a phase, a kernel or a copy to see it in both recordings");
+  pane->add_body(view);
   pane->add_control(caption, 1);
   pane->add_filter(*view);
-  pane->add_body(view);
   QWidget* notes = scrolling(notes_widget(notes_on(*comparison)));
 
   std::vector<Line> all = lines_of(*comparison);
@@ -144,7 +144,7 @@ QWidget* comparison_view(std::shared_ptr<const Comparison> comparison, Session& 
     if (!line.change->is_new()) reveal(line, before, *first);
     if (!line.change->is_gone()) reveal(line, after, *second);
   };
-  view->set_table(std::make_shared<Table>(std::move(table)));
+  view->set_table(finished(std::move(table), lines->comparison->simulated));
   return split(Qt::Horizontal, notes, pane, 0.32);
 }
 

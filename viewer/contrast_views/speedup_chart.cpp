@@ -11,7 +11,7 @@ namespace {
 constexpr int margin = 10, group_gap = 8;
 
 QString judged_text(std::optional<double> speedup, compare::Verdict verdict) {
-  return plain(contrast::speedup_text(speedup)) + plain(name_of(verdict));
+  return plain(contrast::speedup_text(speedup)) + '(' + plain(name_of(verdict)) + ')';
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ QRect SpeedupChart::plot() const {
 
 // Every label stands to the right of its bar or of the line at 1.
 Axis SpeedupChart::axis() const {
-  const int label = fontMetrics().horizontalAdvance("888.88x unclear");
+  const int label = fontMetrics().horizontalAdvance("888.88x (unclear)");
   return speedup_axis(plot().left() + 4, plot().right() - label);
 }
 

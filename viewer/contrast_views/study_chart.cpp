@@ -56,7 +56,8 @@ Axis StudyChart::speedup_axis(double from, double to) const {
 }
 
 int StudyChart::legend_height() const {
-  return 8 + static_cast<int>(variants_.size()) * (fontMetrics().height() + 2);
+  const int lines = static_cast<int>(variants_.size()) + (outcome_->simulated ? 1 : 0);
+  return 8 + lines * (fontMetrics().height() + 2);
 }
 
 void StudyChart::draw_legend(QPainter& painter,
@@ -73,6 +74,9 @@ void StudyChart::draw_legend(QPainter& painter,
                 remark(variant));
     row.translate(0, row.height());
   }
+  // An exported chart must say so too.
+  painter.setPen(theme().warning);
+  if (outcome_->simulated) draw_elided(painter, row, "on the simulated GPU");
 }
 
 QString StudyChart::describe_cell(std::size_t variant, std::size_t input) const {

@@ -1,5 +1,4 @@
 #include <QBoxLayout>
-#include <QComboBox>
 #include <QSplitter>
 
 #include "base/text.hpp"
@@ -64,10 +63,10 @@ QWidget* table_pane(const Shared& outcome) {
   auto* caption = new Caption;
   auto* view = new TableView;
   caption->setText(plain(contrast::marks_sentence(*outcome)));
-  view->set_table(std::make_shared<Table>(std::move(table)));
+  view->set_table(finished(std::move(table), outcome->simulated));
+  pane->add_body(view);
   pane->add_control(caption, 1);
   pane->add_filter(*view);
-  pane->add_body(view);
   return pane;
 }
 
@@ -89,7 +88,7 @@ QWidget* scatter_pane(const Shared& outcome) {
   auto* chart = new ScatterChart(outcome);
   pane->add_body(chart);
   if (outcome->properties.empty()) return pane;
-  auto* chooser = new QComboBox;
+  auto* chooser = new Chooser;
   chooser->setAccessibleName("Property");
   for (const std::string& property : outcome->properties) chooser->addItem(plain(property));
   QObject::connect(chooser, &QComboBox::currentIndexChanged, chart, &ScatterChart::set_property);

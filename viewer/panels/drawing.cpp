@@ -31,8 +31,9 @@ std::vector<double> even_ticks(double low, double high, double most) {
 std::vector<double> decade_ticks(double low, double high, double most) {
   const double decades = std::log10(high) - std::log10(low);
   const int stride = static_cast<int>(std::ceil(decades / most));
-  const std::vector<double> digits =
-      decades * 3 <= most ? std::vector<double>{1, 2, 5} : std::vector<double>{1};
+  std::vector<double> digits{1};
+  if (decades * 3 <= most || decades < 2) digits = {1, 2, 5};
+  if (decades * 7 <= most || decades < 0.8) digits = {1, 1.5, 2, 3, 5, 7};
   std::vector<double> ticks;
   for (int power = static_cast<int>(std::log10(low)) - 1; power <= std::log10(high); ++power) {
     for (const double digit : digits) {
@@ -53,12 +54,7 @@ double Axis::at(double amount) const {
 std::vector<double> Axis::ticks(double spacing) const {
   if (!(high > low) || !std::isfinite(high - low)) return {};
   const double most = std::max(2.0, std::abs(to - from) / spacing);
-  if (is_logarithmic && high > low * 4) {
-    std::vector<double> found = decade_ticks(low, high, most);
-    if (found.size() > 1 || high > low * 30) return found;
-    return decade_ticks(low, high, 6);
-  }
-  return even_ticks(low, high, most);
+  return (is_logarithmic && high > low * 3 ? decade_ticks : even_ticks)(low, high, most);
 }
 
 QString duration_tick(double ns) {

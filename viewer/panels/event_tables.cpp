@@ -155,10 +155,12 @@ Table kernel_table(const Scope& scope, const Progress& progress) {
   Table table = table_of(scope, entries, "Kernel or copy", analysis::combined(*entries).total);
   const auto median = [entries](std::size_t row) { return (*entries)[row].median; };
   table.columns.insert(table.columns.end() - 1, time_column("Median", "", median, 5));
+  const bool has_lines = std::ranges::any_of(
+      summary->kernels, [](const analysis::KernelTimes& kernel) { return !kernel.site.empty(); });
   table.columns.push_back({.kind = Column::Kind::note,
-                           .title = "Source line or size",
+                           .title = has_lines ? "Source line or size" : "Size",
                            .text = [entries](std::size_t row) { return (*entries)[row].note; },
-                           .minor = 3});
+                           .minor = has_lines ? 3 : 6});
   const analysis::Totals& totals = summary->totals;
   table.caption = plain(count_of(totals.kernels, "kernel") + " and " + count_text(totals.copies) +
                         (totals.copies == 1 ? " copy " : " copies ")) +

@@ -15,12 +15,9 @@ Place around(model::Window window, std::optional<Item> item = std::nullopt) {
 
 std::optional<Place> first_reading(const timeline::Timeline& timeline, const std::string& place,
                                    model::Window window, const Progress& progress) {
-  using Tone = timeline::Look::Tone;
   std::vector<bool> wanted(timeline.look_count());
   for (timeline::LookId id = 0; id < wanted.size(); ++id) {
-    const timeline::Look look = timeline.look(id);
-    const bool is_timer = look.tone == Tone::sound_timer || look.tone == Tone::wrong_timer;
-    wanted[id] = is_timer && look.text == place;
+    wanted[id] = timeline.look(id).text == place;
   }
   const std::optional<Item> item =
       timeline.find(wanted, {.row = -1, .start = window.start}, true, progress);

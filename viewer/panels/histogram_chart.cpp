@@ -36,7 +36,7 @@ void HistogramChart::clear(const QString& notice) {
   update();
 }
 
-void HistogramChart::show_durations(const QString& name, timeline::Subjects subjects,
+void HistogramChart::show_durations(const QString& title, timeline::Subjects subjects,
                                     const QColor& colour) {
   const auto& timeline = session_.timeline();
   const model::Window window = window_of(session_);
@@ -52,11 +52,11 @@ void HistogramChart::show_durations(const QString& name, timeline::Subjects subj
   const auto work = [timeline, subjects = std::move(subjects), window](const Progress& progress) {
     return timeline::histogram_of(timeline->recording(), subjects, window, progress);
   };
-  job_.start(work, [this, name, colour](timeline::Histogram histogram) {
+  job_.start(work, [this, title, colour](timeline::Histogram histogram) {
     clear("It does not occur in the selected range.");
     histogram_ = std::move(histogram);
     subjects_ = asked_subjects_;
-    name_ = name;
+    title_ = title;
     colour_ = colour;
   });
 }
@@ -69,8 +69,9 @@ QRect HistogramChart::plot() const {
 
 Axis HistogramChart::time_axis() const {
   const QRect area = plot();
-  return {positive(static_cast<double>(histogram_.timing.min) - 0.5) / 1.02,
-          (static_cast<double>(histogram_.timing.max) + 0.5) * 1.02, true, area.left() + 3.0,
+  const double room = histogram_.bins.size() == 1 ? 1.1 : 1;
+  return {positive(static_cast<double>(histogram_.timing.min) - 0.5) / room,
+          (static_cast<double>(histogram_.timing.max) + 0.5) * room, true, area.left() + 3.0,
           area.right() - 3.0};
 }
 
@@ -116,15 +117,15 @@ void HistogramChart::draw(QPainter& painter) {
 void HistogramChart::draw_heading(QPainter& painter) const {
   const int line = fontMetrics().height();
   QRect area(margin, 7, width() - 2 * margin, line);
-  draw_elided(painter, area, "Durations of " + name_, Qt::AlignLeft, Qt::ElideMiddle);
+  draw_elided(painter, area, title_, Qt::AlignLeft, Qt::ElideMiddle);
   // As many whole figures as fit.
   const std::pair<const char*, model::Ns> figures[] = {{"90% ≤ ", histogram_.p90},
                                                        {"99% ≤ ", histogram_.p99},
                                                        {"max ", histogram_.timing.max},
                                                        {"min ", histogram_.timing.min}};
   QString text;
-  for (const auto& [title, time] : figures) {
-    const QString longer = (text.isEmpty() ? "" : text + "  ·  ") + title + duration(time);
+  for (const auto& [name, time] : figures) {
+    const QString longer = (text.isEmpty() ? "" : text + "  ·  ") + name + duration(time);
     if (fontMetrics().horizontalAdvance(longer) > area.width()) break;
     text = longer;
   }

@@ -12,7 +12,7 @@ class HistogramChart : public Chart {
   explicit HistogramChart(Session& session);
 
   /// Computes it in the background. With no subjects it is blank.
-  void show_durations(const QString& name, timeline::Subjects subjects, const QColor& colour);
+  void show_durations(const QString& title, timeline::Subjects subjects, const QColor& colour);
 
   const timeline::Histogram& histogram() const { return histogram_; }
   QRect bar_area(std::size_t bin) const;  // At full height.
@@ -36,7 +36,7 @@ class HistogramChart : public Chart {
   Session& session_;
   Guide guide_;
   Job job_;
-  QString name_, notice_;
+  QString title_, notice_;
   QColor colour_;
   timeline::Subjects subjects_;
   timeline::Histogram histogram_;

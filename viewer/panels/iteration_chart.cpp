@@ -14,7 +14,7 @@ namespace {
 
 using timeline::IterationBar;
 
-constexpr int margin = 10, min_pitch = 2, max_pitch = 90;
+constexpr int margin = 10, min_pitch = 2, max_bar_width = 110;
 
 QString count_tick(double number) {
   return plain(count_text(std::llround(number)));
@@ -68,8 +68,7 @@ std::int64_t IterationChart::most_bars() const {
 
 QRect IterationChart::bar_area(std::size_t bar) const {
   const QRect area = body();
-  const double pitch =
-      std::min<double>(max_pitch, area.width() / static_cast<double>(bars_.size()));
+  const double pitch = area.width() / static_cast<double>(bars_.size());
   const int left = qRound(pitch * static_cast<double>(bar));
   const int right = qRound(pitch * static_cast<double>(bar + 1));
   return {area.left() + left, area.top(), std::max(1, right - left), area.height()};
@@ -103,9 +102,10 @@ void IterationChart::draw_stacks(QPainter& painter) const {
   const QRect area = plot();
   const Axis axis{0, ceiling_of(bars_), false, area.bottom() + 1.0, area.top() + 0.0};
   draw_y_axis(painter, area, axis, duration_tick);
-  const int gap = bar_area(0).width() > 24 ? 3 : (bar_area(0).width() > 5 ? 1 : 0);
+  const int pitch = bar_area(0).width();
+  const int gap = pitch > 5 ? std::max(1 + pitch / 10, pitch - max_bar_width) : 0;
   for (std::size_t bar = 0; bar < bars_.size(); ++bar) {
-    const QRect column = bar_area(bar).adjusted(0, 0, -gap, 0);
+    const QRect column = bar_area(bar).adjusted(gap / 2, 0, gap / 2 - gap, 0);
     const Layers layers = layers_of(bars_[bar]);
     // One that is too tall is squeezed, so that its shares still show.
     const double height = std::min(height_of(bars_[bar]), axis.high);
@@ -120,16 +120,16 @@ void IterationChart::draw_stacks(QPainter& painter) const {
       bottom = top;
     }
   }
-  draw_towers(painter, axis.high);
+  draw_towers(painter, axis.high, gap);
 }
 
 // A bar that rises beyond the axis is broken, and says how tall it is.
-void IterationChart::draw_towers(QPainter& painter, double ceiling) const {
+void IterationChart::draw_towers(QPainter& painter, double ceiling, int gap) const {
   const QRect area = plot();
   int free_from = 0;
   for (std::size_t bar = 0; bar < bars_.size(); ++bar) {
     if (height_of(bars_[bar]) <= ceiling) continue;
-    const QRect column = bar_area(bar);
+    const QRect column = bar_area(bar).adjusted(gap / 2, 0, -gap / 2, 0);
     for (const int down : {4, 9}) {
       painter.fillRect(column.left(), area.top() + down, column.width(), 2, theme().surface);
     }
@@ -155,7 +155,7 @@ void IterationChart::draw_numbers(QPainter& painter) const {
   draw_x_axis(painter, plot(), axis, ticks, count_tick);
   painter.drawText(
       QRect(body().right() + 2 * margin, plot().bottom() + 5, legend_width(), height()),
-      "← iteration");
+      is_simulated ? "← iteration (simulated)" : "← iteration");
 }
 
 void IterationChart::draw_sizes(QPainter& painter) const {
@@ -185,7 +185,8 @@ void IterationChart::draw_sizes(QPainter& painter) const {
   const int text_height = fontMetrics().height();
   painter.setPen(theme().faint_text);
   painter.drawText(QRect(0, area.top() - text_height / 2, area.left() - 6, text_height),
-                   Qt::AlignRight, number_tick(most));
+                   Qt::AlignRight,
+                   most < 1e5 ? plain(report::noted_text(most)) : number_tick(most));
   painter.setPen(theme().text);
   draw_elided(painter, {area.right() + 2 * margin, area.top(), legend_width(), area.height()},
               has_frontier_ ? "frontier size" : "largest grid, in blocks");

@@ -25,6 +25,7 @@ class IterationChart : public Chart {
 
   void draw(QPainter& painter) override;
 
+  bool is_simulated = false;
   std::function<void(model::Window)> on_pick;
   std::function<void()> on_resize;
 
@@ -45,7 +46,7 @@ class IterationChart : public Chart {
   std::optional<std::size_t> bar_at(QPoint point) const;
   void pick(std::size_t bar);
   void draw_stacks(QPainter& painter) const;
-  void draw_towers(QPainter& painter, double ceiling) const;
+  void draw_towers(QPainter& painter, double ceiling, int gap) const;
   void draw_numbers(QPainter& painter) const;
   void draw_sizes(QPainter& painter) const;
   void draw_legend(QPainter& painter) const;

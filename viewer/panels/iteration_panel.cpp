@@ -1,6 +1,5 @@
 #include "panels/iteration_panel.hpp"
 
-#include <QComboBox>
 #include <QLineEdit>
 #include <QToolButton>
 
@@ -117,16 +116,14 @@ class IterationPanel final : public Pane {
  public:
   explicit IterationPanel(Session& session) : session_(session), guide_(session, nullptr) {
     chooser_->setAccessibleName("Loop or phase");
-    chooser_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    chooser_->setMinimumContentsLength(18);
     as_table_->setText("Table");
     as_table_->setCheckable(true);
+    add_body(chart_);
+    add_body(table_);
     add_control(chooser_);
     add_control(caption_, 1);
     filter_ = add_filter(*table_);
     add_control(as_table_);
-    add_body(chart_);
-    add_body(table_);
     show_body();
 
     caption_->watch(job_);
@@ -161,13 +158,10 @@ class IterationPanel final : public Pane {
     listed_ = session_.timeline();
     choices_ = session_.summary() ? choices_of(*session_.summary()) : std::vector<Choice>();
     chooser_->clear();
-    int widest = 0;
     for (const Choice& choice : choices_) {
       chooser_->addItem(choice.title);
       if (choice.key == chosen_key_) chooser_->setCurrentIndex(chooser_->count() - 1);
-      widest = std::max(widest, fontMetrics().horizontalAdvance(choice.title));
     }
-    chooser_->view()->setMinimumWidth(widest + 3 * fontMetrics().height());
     chooser_->setVisible(!choices_.empty());
     as_table_->setVisible(!choices_.empty());
   }
@@ -208,14 +202,15 @@ class IterationPanel final : public Pane {
                      .arg(as_table_->isChecked() ? "row" : "bar", plain(count_text(bars[0].count)));
     }
     caption_->setText(caption);
+    chart_->is_simulated = is_simulated(session_);
     if (!as_table_->isChecked()) return chart_->set_bars(std::move(bars), {});
-    table_->set_table(std::make_shared<Table>(table_of(std::move(bars), guide_)));
+    table_->set_table(finished(table_of(std::move(bars), guide_), is_simulated(session_)));
   }
 
   Session& session_;
   Guide guide_;
   Job job_;
-  QComboBox* chooser_ = new QComboBox;
+  Chooser* chooser_ = new Chooser;
   Caption* caption_ = new Caption;
   QToolButton* as_table_ = new QToolButton;
   QLineEdit* filter_ = nullptr;

@@ -18,9 +18,9 @@ class TablePanel final : public Pane {
  public:
   TablePanel(Session& session, MakeTable make)
       : session_(session), make_(make), guide_(session, nullptr) {
+    add_body(view_);
     add_control(caption_, 1);
     add_filter(*view_);
-    add_body(view_);
     view_->set_table(empty_table("Computing…"));
     caption_->watch(job_);
     connect(&job_, &Job::failed, this, [this](const QString& why) { present(empty_table(why)); });
@@ -34,11 +34,9 @@ class TablePanel final : public Pane {
     job_.cancel();
     if (session_.summary() == nullptr) return present(empty_table(session_.why_unexplained()));
     const Scope scope{session_.timeline(), session_.range(), &guide_};
-    job_.start(
-        [make = make_, scope](const Progress& progress) {
-          return std::make_shared<const Table>(make(scope, progress));
-        },
-        [this](const std::shared_ptr<const Table>& table) { present(table); });
+    job_.start([make = make_, scope, simulated = is_simulated(session_)](
+                   const Progress& progress) { return finished(make(scope, progress), simulated); },
+               [this](const std::shared_ptr<const Table>& table) { present(table); });
   }
 
   void present(const std::shared_ptr<const Table>& table) {
@@ -57,10 +55,11 @@ class TablePanel final : public Pane {
 QWidget* with_histogram(Session& session, MakeTable make) {
   auto* panel = new TablePanel(session, make);
   auto* chart = new HistogramChart(session);
-  panel->view().on_current = [chart](const auto& table, std::optional<std::size_t> row) {
+  panel->view().on_current = [chart, &session](const auto& table, std::optional<std::size_t> row) {
     if (!row) return chart->show_durations({}, {}, {});
     const Column& name = table->columns.front();
-    chart->show_durations(plain(name.text(*row)), table->subjects(*row), name.colour(*row));
+    const char* title = is_simulated(session) ? "Simulated durations of " : "Durations of ";
+    chart->show_durations(title + plain(name.text(*row)), table->subjects(*row), name.colour(*row));
   };
   return split(Qt::Horizontal, panel, chart, 0.7);
 }

@@ -48,7 +48,7 @@ Span span_of(const Phase& phase, Span::Kind kind, std::string full_name) {
             phase.depth + 1, times};
   if (times.calls == 0) return span;
   if (!times.is_known()) {
-    span.remark = "some of its launches have no GPU record";
+    span.remark = "launches are missing";
     return span;
   }
   span.true_time = times.synchronized;
@@ -59,9 +59,10 @@ Span span_of(const Phase& phase, Span::Kind kind, std::string full_name) {
   return span;
 }
 
-Spans timers_of(const Summary& summary) {
+Spans timers_of(const Summary& summary, const std::vector<analysis::Timer>& timers) {
   Spans spans;
-  for (const analysis::Timer& timer : summary.timers) {
+  for (const analysis::Timer& timer : timers) {
+    if (timer.times.calls == 0) continue;
     const std::optional<Ns> really = report::true_time(timer);
     Span& span = spans.emplace_back(Span{Span::Kind::timer, place_of(timer), place_of(timer), 1,
                                          timer.times, really, report::is_wrong(timer),
@@ -96,13 +97,13 @@ Spans operators_of(const Summary& summary) {
   return spans;
 }
 
-void add_group(const char* heading, const char* remark, Spans group, Spans& spans) {
+void add_group(const char* heading, Spans group, Spans& spans) {
   if (group.empty()) return;
   Ns longest = 0;
   for (const Span& span : group) {
     longest = std::max({longest, span.times.host, span.true_time.value_or(0)});
   }
-  spans.push_back({.name = heading, .full_name = heading, .remark = remark});
+  spans.push_back({.name = heading, .full_name = heading});
   for (Span& span : group) spans.emplace_back(std::move(span)).full_bar = longest;
 }
 
@@ -175,14 +176,17 @@ void reveal(const Span& span, Guide& guide) {
 
 Table phase_table(const Scope& scope, const Progress& progress) {
   const Summary& summary = *scope.timeline->summary();
-  const char* unranged = scope.range ? "in the whole run" : "";
   const auto spans = std::make_shared<Spans>();
-  add_group("Your timers", unranged, timers_of(summary), *spans);
-  add_group("Phases", "",
+  add_group("Your timers",
+            timers_of(summary, scope.range ? scope.timeline->timers_in(*scope.range, progress)
+                                           : summary.timers),
+            *spans);
+  add_group("Phases",
             scope.range ? phases_of(scope.timeline->phases_in(*scope.range, progress))
                         : phases_of(summary.phases),
             *spans);
-  add_group("Operators", unranged, operators_of(summary), *spans);
+  add_group(scope.range ? "Operators, in the whole run" : "Operators", operators_of(summary),
+            *spans);
 
   Table table{spans->size(), columns_of(spans, !summary.devices.empty())};
   for (const Span& span : *spans) table.depths.push_back(span.depth);
@@ -192,10 +196,10 @@ Table phase_table(const Scope& scope, const Progress& progress) {
   table.caption =
       (summary.devices.empty() ? "Host time " : "What a host clock reads, and the true time, ") +
       where_text(scope.range);
-  table.why_empty = summary.phases.empty()
+  table.why_empty = summary.phases.empty() && summary.timers.empty()
                         ? "This recording has no phases and no timers. NVTX ranges, "
                           "kernscope::Phase and a framework's annotations would show here."
-                        : "No phase starts in the selected range.";
+                        : "No phase or timer starts in the selected range.";
   return table;
 }
 

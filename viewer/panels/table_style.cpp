@@ -167,7 +167,8 @@ std::vector<int> column_widths(const TableModel& model, const QFontMetrics& metr
   for (const Column& column : columns) {
     const int section = static_cast<int>(widths.size());
     wanted.push_back(column.bars ? 16 * em : content_width(model, section, metrics));
-    const int least = column.bars ? 5 * em : std::min(wanted.back(), 12 * em);
+    const int enough = column.kind == Kind::name ? std::max(10 * em, room * 3 / 10) : 12 * em;
+    const int least = column.bars ? 5 * em : std::min(wanted.back(), enough);
     widths.push_back(column.kind == Kind::figure ? wanted.back() : least);
   }
   const auto spare = [&] { return room - std::accumulate(widths.begin(), widths.end(), 0); };
@@ -176,7 +177,8 @@ std::vector<int> column_widths(const TableModel& model, const QFontMetrics& metr
       if (columns[at].minor == minor && spare() < 0) widths[at] = wanted[at] = 0;
     }
   }
-  // Each that wants more gets the same share of what it lacks.
+  widths[0] += std::clamp(spare() / 2, 0, wanted[0] - widths[0]);  // Names come first.
+  // Then each that wants more gets the same share of what it lacks.
   const int lack = std::accumulate(wanted.begin(), wanted.end(), 0) - (room - spare());
   const double granted = std::clamp(share_of(spare(), lack), 0.0, 1.0);
   std::size_t last_flexible = 0;

@@ -5,6 +5,7 @@
 #include <QLineEdit>
 #include <QPainter>
 #include <QSplitter>
+#include <QStylePainter>
 
 #include "base/session.hpp"
 #include "base/text.hpp"
@@ -70,6 +71,28 @@ void Caption::paintEvent(QPaintEvent* /*event*/) {
   draw_elided(painter, rect(), text());
 }
 
+Chooser::Chooser() {
+  setSizeAdjustPolicy(AdjustToContents);
+  setMaximumWidth(17 * fontMetrics().height());
+  setMinimumWidth(6 * fontMetrics().height());
+}
+
+void Chooser::showPopup() {
+  view()->setMinimumWidth(view()->sizeHintForColumn(0) + 2 * fontMetrics().height());
+  QComboBox::showPopup();
+}
+
+void Chooser::paintEvent(QPaintEvent* /*event*/) {
+  QStylePainter painter(this);
+  QStyleOptionComboBox option;
+  initStyleOption(&option);
+  const QRect field =
+      style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this);
+  option.currentText = fontMetrics().elidedText(currentText(), Qt::ElideRight, field.width() - 2);
+  painter.drawComplexControl(QStyle::CC_ComboBox, option);
+  painter.drawControl(QStyle::CE_ComboBoxLabel, option);
+}
+
 Pane::Pane() : controls_(new QHBoxLayout) {
   setBackgroundRole(QPalette::Base);
   setAutoFillBackground(true);
@@ -110,6 +133,15 @@ QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, d
   // Sizes that are too great for any screen are scaled down in proportion.
   splitter->setSizes({qRound(20000 * share), qRound(20000 * (1 - share))});
   return splitter;
+}
+
+bool is_simulated(const Session& session) {
+  return session.summary() != nullptr && session.summary()->simulated;
+}
+
+std::shared_ptr<const Table> finished(Table table, bool is_simulated) {
+  if (is_simulated) table.columns.front().title += " (simulated)";
+  return std::make_shared<Table>(std::move(table));
 }
 
 std::shared_ptr<const Table> empty_table(const QString& why) {

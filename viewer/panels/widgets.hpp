@@ -1,6 +1,7 @@
 // The parts that panels are put together from.
 #pragma once
 
+#include <QComboBox>
 #include <QLabel>
 #include <functional>
 
@@ -33,6 +34,17 @@ class Caption : public QLabel {
   void paintEvent(QPaintEvent* event) override;
 };
 
+/// A combo box that stays narrow, however long its items are.
+class Chooser : public QComboBox {
+ public:
+  Chooser();
+
+  void showPopup() override;
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
 /// A bar of controls above one or more bodies.
 class Pane : public QWidget {
  public:
@@ -50,6 +62,11 @@ class Pane : public QWidget {
 
 /// The first takes about `share` of the room.
 QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, double share);
+
+bool is_simulated(const Session& session);
+
+/// Ready for a view. A simulated one says so in its header, which every copy and picture holds.
+std::shared_ptr<const Table> finished(Table table, bool is_simulated);
 
 /// It has no rows, and says this.
 std::shared_ptr<const Table> empty_table(const QString& why);
