@@ -185,6 +185,9 @@ class Parser final : private OptionSet {
     app_.add_flag_callback(
         "--no-timer-audit", [&] { arguments_.record.timer_audit = false; },
         "Leave out the program's own clock reads");
+    app_.add_flag_callback(
+        "--no-host-sampling", [&] { arguments_.record.host_sampling = false; },
+        "Do not sample what the host's own code does");
     add_value("--sync-phases", "DEPTH",
               "Add a device sync at both ends of each range at\nthis depth; 1 is outermost",
               [&](const std::string& text) {

@@ -61,6 +61,7 @@ int collect_cells(std::int64_t pid, Options options) {
   options.capture_signal = SIGUSR1;  // Never sent: the requests throw its switch.
   const std::string python = fmt::format("/proc/{}/exe", pid);
   const Session session(options, std::filesystem::read_symlink(python));
+  session.ask_leave_to_read();
   CellFiles files;
   std::string path = files.create_next();
   Collector collector(session, Origin(session), options, path, {"%%kernscope"}, pid);

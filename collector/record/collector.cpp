@@ -86,6 +86,7 @@ bool Collector::drain() {
     reader->take_thread_records(shared.root_exited && reader->pid() == pid_);
   }
   for (auto& [name, reader] : readers_) reader->take_control_records();
+  samples_.fetch();
   read_clock();
 
   std::vector<SwitchChange> changes;
@@ -103,7 +104,7 @@ bool Collector::drain() {
     if (reader.is_drained()) reader.finish(tally_);
     return reader.is_drained();
   });
-  destination_.sites.settle(false);
+  samples_.settle(false);
   watch_conditions();
   if (destination_.now - last_commit_ >= commit_period) {
     destination_.file.commit_if_free(up_to_date_catalog());
@@ -199,7 +200,7 @@ void Collector::end_part(const std::string& next_path) {
 }
 
 void Collector::finish_file(Tally tally) {
-  destination_.sites.settle(true);
+  samples_.settle(true);
   watch_conditions();
   gpu_watch_.await_samples();
 

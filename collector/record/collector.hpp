@@ -5,6 +5,7 @@
 
 #include "record/gpu_watch.hpp"
 #include "record/process_reader.hpp"
+#include "record/samples/sample_book.hpp"
 #include "record/session.hpp"
 
 namespace kernscope::record {
@@ -76,6 +77,7 @@ class Collector {
   std::int64_t pid_;
   Destination destination_;
   std::map<std::string, std::unique_ptr<ProcessReader>> readers_;  // By file name.
+  SampleBook samples_{session_, destination_};
   Tally tally_, tally_before_part_;
   GpuWatch gpu_watch_;
   bool knows_cpus_ = false;

@@ -60,6 +60,7 @@ void collect(std::int64_t pid, const Options& options) {
   const Session session(options, command.front());
   const Origin origin(session);
   spool::Session& shared = session.shared();
+  session.ask_leave_to_read();
   const auto root_runs = [&] { return !shared.root_exited && is_running(pid); };
   bool has_let_go = false;
   const auto let_program_go = [&] {

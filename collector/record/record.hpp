@@ -35,6 +35,7 @@ struct Options {
   spool::ApiMode api_mode = spool::ApiMode::lean;
   bool managed_memory = false;  // Record migrations and page faults.
   bool timer_audit = true;      // Record the program's own clock reads.
+  bool host_sampling = true;    // Sample the stacks of the threads that use CUDA.
   int sync_depth = 0;           // Sync the device at the edges of the ranges at this depth, from 1.
   std::string cupti;            // The libcupti to load; found by itself if empty.
   Annotate annotate = Annotate::no;

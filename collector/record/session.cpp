@@ -11,6 +11,8 @@
 
 #include "record/cupti_search.hpp"
 #include "record/python_hook.hpp"
+#include "record/samples/sampler.hpp"
+#include "spool/sampling.hpp"
 #include "spool/text_hash.hpp"
 #include "support/process.hpp"
 
@@ -86,6 +88,7 @@ Session::Session(const Options& options, const std::string& program) {
   try {
     create_shared_page(options, program);
     offer_python_hook(folder_, options.annotate);
+    if (options.host_sampling) invite_announcements();
   } catch (...) {
     fs::remove_all(folder_);
     throw;
@@ -124,6 +127,18 @@ void Session::create_shared_page(const Options& options, const std::string& prog
   for (const std::string& folder : cupti_folders(program)) {
     append_if_room(shared_->cupti_folders, folder + ":");
   }
+}
+
+void Session::invite_announcements() {
+  const std::string path = folder_ + "/" + spool::announcement_file;
+  if (mkfifo(path.c_str(), 0600) != 0) return;
+  announcements_ = Descriptor(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
+  shared_->sample_stacks = static_cast<bool>(announcements_);
+  shared_->sample_by_timer = user_time_follows_ticks();
+}
+
+void Session::ask_leave_to_read() const {
+  shared_->reader = getpid();
 }
 
 std::vector<std::string> Session::process_files() const {

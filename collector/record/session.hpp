@@ -20,14 +20,21 @@ class Session {
   const std::string& folder() const { return folder_; }
   spool::Session& shared() const { return *shared_; }
 
+  /// The reading end of the FIFO in spool/sampling.hpp; none if stacks are not sampled.
+  const Descriptor& announcements() const { return announcements_; }
+
+  /// For a collector that is no ancestor of the program, and so may not read its memory unasked.
+  void ask_leave_to_read() const;
+
   /// The names of the processes' files.
   std::vector<std::string> process_files() const;
 
  private:
   void create_shared_page(const Options& options, const std::string& program);
+  void invite_announcements();
 
   std::string folder_;
-  Descriptor file_;
+  Descriptor file_, announcements_;
   Mapping<spool::Session> shared_;
 };
 

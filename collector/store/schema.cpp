@@ -75,6 +75,16 @@ SELECT start_ns AS time_ns, name AS clock, pid, thread, site, s.file, s.line, s.
 FROM _all CROSS JOIN _places s ON s.id = site CROSS JOIN _places c ON c.id = s.caller
 WHERE lane = 8;
 
+CREATE VIEW samples AS
+SELECT end_ns AS time_ns, duration_ns AS weight_ns, name AS activity, pid, thread, s.file, s.line,
+  s.function, nullif(value, 0) AS frame
+FROM _all CROSS JOIN _places s ON s.id = site WHERE lane = 9;
+
+CREATE VIEW frames AS
+SELECT id AS frame, nullif(p.caller, 0) AS caller, p.file, p.line, p.function,
+  s.ordinal >= 0 AS is_yours
+FROM _places p JOIN _sites s USING (id) WHERE id > 0;
+
 CREATE VIEW ranges AS
 SELECT start_ns, end_ns, duration_ns, name, pid, thread,
   (SELECT nullif(text, '') FROM _strings WHERE id = domain) AS domain,

@@ -34,7 +34,8 @@ Descriptor create(const std::string& path) {
 Words recording_command(const Words& command, const std::string& folder) {
   std::string output = "--output=";
   for (const char letter : folder + "/run.kscope") output.append(letter == '%' ? 2 : 1, letter);
-  Words words{record::own_path(), "record", "--quiet", "--no-timer-audit", output, "--"};
+  Words words{record::own_path(),   "record", "--quiet", "--no-timer-audit",
+              "--no-host-sampling", output,   "--"};
   words.insert(words.end(), command.begin(), command.end());
   return words;
 }

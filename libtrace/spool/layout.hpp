@@ -19,7 +19,7 @@
 namespace kernscope::spool {
 
 /// Changes with any change to this file or to records.hpp.
-inline constexpr std::uint64_t layout_id = 0x4b53'5350'4f4f'0002;
+inline constexpr std::uint64_t layout_id = 0x4b53'5350'4f4f'0003;
 
 inline constexpr char session_variable[] = "KERNSCOPE_SESSION";  // The folder.
 inline constexpr char root_variable[] = "KERNSCOPE_ROOT";  // Under bare LD_PRELOAD: the first pid.
@@ -42,6 +42,9 @@ struct Session {
   ApiMode api_mode;
   bool managed_memory;
   bool timer_audit;
+  bool sample_stacks;
+  bool sample_by_timer;  // This kernel fires a user-time timer only in user code.
+  std::int32_t reader;  // The collector's pid, if it is no ancestor and needs leave to read memory.
   std::int32_t sync_depth;           // Of the ranges whose edges get a device sync; 0 for none.
   std::uint32_t chunk_limit;         // For each process.
   std::uint64_t capture_range_hash;  // 0 if no range switches capture.

@@ -23,6 +23,7 @@ enum class Origin : char {
   python_read = 'q',
   timeit_read = 't',  // The first frame is timeit's own.
   runtime_read = 'j',
+  sample = 's',  // All frames. In place of the kernel: how many are native. The rest are Python's.
 };
 
 enum class Clock : std::uint8_t { realtime, monotonic, monotonic_raw, boottime };

@@ -6,6 +6,7 @@
 #include "trace/native_stack.hpp"
 #include "trace/phase_sync.hpp"
 #include "trace/python_stack.hpp"
+#include "trace/sampling.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/streams.hpp"
 
@@ -69,6 +70,7 @@ void enter(ThreadState& thread, const Function& function, const CUpti_CallbackDa
     const CostSample sample(thread, spool::Cost::Part::call_start);
     if (function.call_class == CallClass::begin_capture) suspend_phase_sync();
     if (!thread.in_own_call) note_call_for_clock_reads();
+    pause_sampling();
     thread.call = {&function, thread.now()};
   } else if (spool::starts_gpu_work(function.call_class)) {
     // Should a driver call not share the id of the runtime call round it, GPU records bear its id.
@@ -134,6 +136,7 @@ void leave(ThreadState& thread, Api api, const Function& function, const CUpti_C
   const spool::Tick end = thread.now();
   const OpenCall open = thread.call;
   thread.call.function = nullptr;
+  resume_sampling(end + spool::settling_ticks(thread.ticks_are_tsc));
   thread.last_context = data.context;
   thread.last_context_id = data.contextUid;
 

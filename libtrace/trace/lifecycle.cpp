@@ -13,9 +13,11 @@
 #include "trace/preload.hpp"
 #include "trace/python_clocks.hpp"
 #include "trace/python_stack.hpp"
+#include "trace/sampling.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/thread_state.hpp"
 #include "trace/unwinder.hpp"
+#include "trace/user_ticks.hpp"
 
 namespace kernscope::trace {
 namespace {
@@ -46,11 +48,13 @@ const NextFunctions& next() {
 void in_forked_child() {
   const Unnoticed unnoticed;
   // CUPTI's own threads are gone, and a call to it would hang.
+  const bool had_cuda = cupti.usable;
   cupti.usable = false;
   forget_spool_file_after_fork();
   restart_threads_after_fork();
   forget_clock_reads_after_fork();
   unlock_texts_after_fork();
+  restart_sampling_after_fork(!had_cuda);
 }
 
 void watch_the_program() {
@@ -58,12 +62,14 @@ void watch_the_program() {
   // If the driver or NVTX has loaded this library, Python runs already, and its clocks stay unseen.
   if (recognise_python()) watch_python_clocks();
   start_timer_audit();
+  start_sampling();
 }
 
 __attribute__((constructor)) void on_load() {
   const Unnoticed unnoticed;
   next();
   find_real_clocks();
+  prepare_tick_hooks();
   create_thread_end_key();
   pthread_atfork(nullptr, nullptr, in_forked_child);
   start_collector_if_preloaded();

@@ -8,43 +8,12 @@
 
 #include <cstring>
 
-#include "spool/site_text.hpp"
+#include "spool/module_names.hpp"
 
 namespace kernscope::trace {
 namespace {
 
 char program_path[PATH_MAX];
-
-constexpr std::string_view clock_libraries[] = {
-    "libstdc++", "libc++",  "libgomp",  "libomp",     "libiomp",     "libnvomp",
-    "libmpi.",   "libmpi_", "libmpich", "libmpifort", "libgfortran", "libboost_chrono"};
-
-constexpr std::string_view interpreters[] = {"python", "java", "julia"};
-
-// These are also found in build folders, and wherever else an archive was unpacked.
-constexpr std::string_view known_libraries[] = {
-    "libkernscope",   "libcuda.",    "libcudart",   "libcupti",    "libcublas",   "libcudnn",
-    "libcufft",       "libcurand",   "libcusolver", "libcusparse", "libcutensor", "libcufile",
-    "libnccl",        "libnv",       "libnpp",      "libtorch",    "libc10",      "libtensorflow",
-    "libonnxruntime", "libpython",   "libjemalloc", "libtcmalloc", "libmimalloc", "libtbb",
-    "libglog",        "libspdlog",   "libabsl",     "liblog4c",    "libucs",      "libucp",
-    "libuct",         "libopen-pal", "libfabric",   "libc.so",     "libgcc_s",    "libJCuda",
-    "libjava.",       "libjli.",     "libnet.",     "libnio.",     "libjulia",    "ld-linux"};
-
-std::string_view base_name(const char* path) {
-  const char* slash = std::strrchr(path, '/');
-  return slash != nullptr ? slash + 1 : path;
-}
-
-// `python3.12` is one, and `julia_set` is not.
-bool is_interpreter(std::string_view name) {
-  while (!name.empty() && std::strchr("0123456789.t", name.back()) != nullptr)
-    name.remove_suffix(1);
-  for (const std::string_view interpreter : interpreters) {
-    if (name == interpreter) return true;
-  }
-  return false;
-}
 
 std::span<const unsigned char> build_id_in(const char* notes, std::size_t size) {
   const auto padded = [](std::size_t bytes) { return (bytes + 3) / 4 * 4; };
@@ -68,14 +37,14 @@ const void* header_before(const void* program_headers) {
 }  // namespace
 
 Owner Module::owner() const {
-  if (*name == '\0') return is_interpreter(base_name(program_path)) ? Owner::library : Owner::user;
-  const std::string_view file = base_name(name);
+  if (*name == '\0')
+    return spool::is_interpreter(spool::file_name_of(program_path)) ? Owner::library : Owner::user;
+  const std::string_view file = spool::file_name_of(name);
   if (file == "libjvm.so") return Owner::java;
   if (file.starts_with("libjulia-internal")) return Owner::julia;
   if (std::string_view(name).ends_with("/julia/sys.so")) return Owner::julia_image;
-  if (spool::starts_with_any(file, clock_libraries)) return Owner::clock_library;
-  return spool::starts_with_any(file, known_libraries) || spool::is_installed(name) ? Owner::library
-                                                                                    : Owner::user;
+  if (spool::starts_with_any(file, spool::clock_libraries)) return Owner::clock_library;
+  return spool::is_library(name) ? Owner::library : Owner::user;
 }
 
 std::string_view Module::absolute_path(std::span<char> room) const {

@@ -41,6 +41,7 @@ static_assert(offsetof(ModuleDefinition, methods) == 64 && offsetof(Type, method
 
 #define KERNSCOPE_WEAK extern "C" __attribute__((weak, visibility("default")))
 KERNSCOPE_WEAK Type PyCode_Type, PyModuleDef_Type;
+KERNSCOPE_WEAK char _PyRuntime[];  // NOLINT: CPython's name.
 KERNSCOPE_WEAK BuiltInModule* PyImport_Inittab;
 KERNSCOPE_WEAK const char* Py_GetVersion();
 KERNSCOPE_WEAK int Py_IsInitialized();

@@ -6,6 +6,7 @@
 #include "trace/python_api.hpp"
 #include "trace/python_hook.hpp"
 #include "trace/python_stack.hpp"
+#include "trace/sampling.hpp"
 
 namespace kernscope::trace {
 namespace {
@@ -84,6 +85,7 @@ Object* (*initialise_time)() = nullptr;
 
 // Python imports `time` while it starts, before any script runs.
 Object* on_time_import() {
+  show_python_thread(PyGILState_GetThisThreadState());
   Object* made = initialise_time();
   if (made != nullptr && type_of(made) == &PyModuleDef_Type) {
     wrap_time(reinterpret_cast<ModuleDefinition*>(made)->methods);

@@ -4,8 +4,10 @@
 #include <cstdlib>
 #include <utility>
 
+#include "spool/python_layout.hpp"
 #include "trace/nvtx_text.hpp"
 #include "trace/python_api.hpp"
+#include "trace/sampling.hpp"
 
 namespace kernscope::trace {
 namespace {
@@ -13,22 +15,7 @@ namespace {
 using namespace python;
 using spool::Origin;
 
-// Offsets of fields in CPython's structs, on 64-bit machines.
-struct Layout {
-  int minor_version;
-  int thread_frame;  // PyThreadState: frame, cframe or current_frame.
-  int cframe_frame;  // _PyCFrame: current_frame; -1 if there is no such step.
-  int frame_caller, frame_code, frame_instruction;
-  int code_file, code_name;  // The qualified name, from 3.11.
-  int code_instructions;     // co_code_adaptive; 0 if frames hold an index and not a pointer.
-};
-
-constexpr Layout layouts[] = {
-    {9, 24, -1, 24, 32, 104, 104, 112, 0},  {10, 24, -1, 24, 32, 96, 104, 112, 0},
-    {11, 56, 8, 48, 32, 56, 112, 128, 184}, {12, 56, 0, 8, 0, 56, 112, 128, 192},
-    {13, 72, -1, 8, 0, 56, 112, 128, 200},  {14, 72, -1, 8, 0, 56, 112, 128, 208}};
-
-constinit Layout layout{};
+constinit spool::PythonLayout layout{};
 
 enum class Author : std::uint8_t { library, user, timeit };
 
@@ -72,16 +59,10 @@ class CodeText {
 };
 
 __attribute__((noinline)) Author judge(const Object* code) {
-  constexpr std::string_view typed_in[] = {"<string>", "<stdin", "<ipython-input", "<python-input"};
-  constexpr std::string_view generated[] = {"/torchinductor_", "/.triton/", "/tqdm/",
-                                            "/python/kernscope/_"};
   const CodeText text(code, layout.code_file);
   const std::string_view file = text.view();
   if (file == "<timeit-src>" || file == "<magic-timeit>") return Author::timeit;
-  const bool by_user = file.starts_with('<')
-                           ? spool::starts_with_any(file, typed_in)
-                           : !spool::is_installed(file) && !spool::contains_any(file, generated);
-  return by_user ? Author::user : Author::library;
+  return spool::is_users_script(file) ? Author::user : Author::library;
 }
 
 class Frames {
@@ -90,6 +71,7 @@ class Frames {
     // Once Python shuts down, it frees the frames of the threads that are left.
     if (layout.minor_version == 0 || Py_IsInitialized() == 0) return;
     const void* thread = PyGILState_GetThisThreadState();
+    show_python_thread(thread);
     if (thread != nullptr) next_ = field_at<const void*>(thread, layout.thread_frame);
     if (next_ != nullptr && layout.cframe_frame >= 0) {
       next_ = field_at<const void*>(next_, layout.cframe_frame);
@@ -135,11 +117,8 @@ class Frames {
 
  private:
   std::intptr_t instruction_offset() const {
-    if (layout.code_instructions == 0) {
-      return field_at<int>(frame_, layout.frame_instruction) * (layout.minor_version == 9 ? 1 : 2);
-    }
-    return field_at<const char*>(frame_, layout.frame_instruction) -
-           (reinterpret_cast<const char*>(code_) + layout.code_instructions);
+    return layout.instruction_offset(field_at<std::uint64_t>(frame_, layout.frame_instruction),
+                                     reinterpret_cast<std::uintptr_t>(code_));
   }
 
   const void* next_ = nullptr;
@@ -157,12 +136,21 @@ bool recognise_python() {
   if (std::strncmp(version, "3.", 2) != 0 || std::strstr(version, "free-threading") != nullptr) {
     return false;
   }
-  for (const Layout& known : layouts) {
-    if (known.minor_version != std::atoi(version + 2)) continue;
-    layout = known;
-    deallocate_code = std::exchange(PyCode_Type.deallocate, on_code_death);
-  }
-  return layout.minor_version != 0;
+  const spool::PythonLayout* known = spool::python_layout(std::atoi(version + 2));
+  if (known == nullptr) return false;
+  layout = *known;
+  deallocate_code = std::exchange(PyCode_Type.deallocate, on_code_death);
+  return true;
+}
+
+void describe_python(spool::Mailbox& mailbox) {
+  if (layout.minor_version == 0) return;
+  mailbox.python_minor_version = layout.minor_version;
+  mailbox.python_runtime = reinterpret_cast<std::uintptr_t>(_PyRuntime);
+  mailbox.python_code_type = reinterpret_cast<std::uintptr_t>(&PyCode_Type);
+  mailbox.python_function = reinterpret_cast<std::uintptr_t>(&PyCode_Addr2Line);
+  if (Py_IsInitialized() == 0) return;
+  mailbox.python_thread = reinterpret_cast<std::uintptr_t>(PyGILState_GetThisThreadState());
 }
 
 bool capture_python_call(Stack& stack) {

@@ -31,9 +31,7 @@ struct State {
 constinit State state{};
 
 int open_session_file() {
-  char path[PATH_MAX];
-  std::snprintf(path, sizeof path, "%s/%s", state.folder, spool::session_file);
-  return open(path, O_RDWR | O_CLOEXEC);
+  return open_in_spool(spool::session_file, 0);
 }
 
 void* map_shared(int file, std::size_t offset, std::size_t size) {
@@ -137,6 +135,12 @@ bool grow(spool::ProcessHeader& header) {
 
 void remember_session(const char* folder) {
   std::snprintf(state.folder, sizeof state.folder, "%s", folder);
+}
+
+int open_in_spool(const char* name, int flags) {
+  char path[PATH_MAX];
+  std::snprintf(path, sizeof path, "%s/%s", state.folder, name);
+  return open(path, O_RDWR | O_CLOEXEC | flags);
 }
 
 bool has_session_folder() {

@@ -12,6 +12,9 @@ void remember_session(const char* folder);
 bool has_session_folder();
 const char* session_folder();
 
+/// For reading and writing. Negative on failure.
+int open_in_spool(const char* name, int flags);
+
 /// Null if there is none, or it has ended.
 spool::Session* session();
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "trace/clock_reads.hpp"
+#include "trace/sampling.hpp"
 #include "trace/spool_file.hpp"
 
 namespace kernscope::trace {
@@ -29,6 +30,7 @@ void end_thread(void* /*unused*/) {
   flush_clock_reads();
   Busy::for_good();
   release_clock_reads();
+  stop_sampling();
   if (ThreadState* state = std::exchange(detail::thread_state, nullptr)) {
     if (state->capture_depth >= 0) switch_capture(state->now(), false, true);
     state->writer.finish();

@@ -244,6 +244,8 @@ TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
                                           "kill",
                                           "posix_spawn",
                                           "posix_spawnp",
+                                          "pthread_cancel",
+                                          "sigaltstack",
                                           "timespec_get"}));
   EXPECT_THAT(run(plain({"nm", "-D", "-u", library})).out, Not(HasSubstr(" _Z")));
 }

@@ -19,6 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+}  // namespace
+
 std::string build_id_of(Elf* elf) {
   const void* bytes = nullptr;
   const ssize_t size = std::max<ssize_t>(0, dwelf_elf_gnu_build_id(elf, &bytes));
@@ -28,8 +30,6 @@ std::string build_id_of(Elf* elf) {
   }
   return id;
 }
-
-}  // namespace
 
 ModuleFile::ModuleFile(std::string path, const std::string& build_id)
     : path_(std::move(path)),

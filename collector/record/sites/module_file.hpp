@@ -10,6 +10,9 @@
 
 namespace kernscope::record {
 
+/// In hex; empty if it has none.
+std::string build_id_of(Elf* elf);
+
 /// A program or shared library on disk. If it is gone, or is no longer the build that ran, its
 /// addresses stay bare.
 class ModuleFile {

@@ -7,9 +7,12 @@
 #include <span>
 #include <utility>
 
+#include "model/activity.hpp"
 #include "record/sites/authors.hpp"
 #include "record/sites/module_file.hpp"
-#include "spool/site_text.hpp"
+#include "spool/module_names.hpp"
+#include "spool/python_layout.hpp"
+#include "support/text.hpp"
 
 namespace kernscope::record {
 namespace {
@@ -68,6 +71,7 @@ Places Resolver::resolve(std::string_view site_text) {
       return {{frames[1].file, frames[1].in_python().line, "timeit", "", first.in_python().line}};
     case Origin::runtime_read:
       return {{fmt::format("{}+{:#x}", first.file, first.number), 0, first.file}};
+    case Origin::sample: return resolve_sample(frames, number_in<std::size_t>(kernel).value_or(0));
   }
   return {};
 }
@@ -130,6 +134,37 @@ Places Resolver::resolve_read(const std::vector<Frame>& frames, bool is_wrapped)
       places.back().ordinal = ordinal_of(frame, std::span(places).subspan(known));
   }
   return places;
+}
+
+Places Resolver::resolve_sample(const std::vector<Frame>& frames, std::size_t native_count) {
+  Places places;
+  for (const Frame& frame : frames) {
+    if (static_cast<std::size_t>(&frame - frames.data()) < native_count) {
+      add_sampled_frame(frame, places);
+    } else {
+      places.push_back(frame.in_python());
+      if (!spool::is_users_script(frame.file)) places.back().ordinal = model::library_frame;
+    }
+  }
+  return places;
+}
+
+// Without a line a frame is known by its function alone, or each instruction would be a new one.
+void Resolver::add_sampled_frame(const Frame& frame, Places& places) {
+  const std::string name(spool::file_name_of(frame.file));
+  ModuleFile& module = module_of(frame);
+  if (spool::is_ready_made(frame.file) || module.is_packaged_library()) {
+    Place place{name, 0, module.function_at(frame.number), "", model::library_frame};
+    const bool says_nothing_new =
+        place.function.empty() && !places.empty() && places.back().file == name;
+    if (!says_nothing_new) places.push_back(std::move(place));
+    return;
+  }
+  for (Place place : module.places_at(frame.number)) {
+    if (module.is_foreign(place) || is_library_code(place)) place.ordinal = model::library_frame;
+    if (place.line == 0) place.file = name;
+    places.push_back(std::move(place));
+  }
 }
 
 // A timing macro puts both of its reads on one line, and only their addresses differ.

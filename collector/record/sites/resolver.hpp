@@ -19,6 +19,7 @@ class Resolver {
   ~Resolver();
 
   /// One place for a call, and for a clock read also its callers. Empty if none is the user's.
+  /// A sample keeps all of its frames.
   Places resolve(std::string_view site_text);
 
  private:
@@ -28,6 +29,8 @@ class Resolver {
   ModuleFile& module_of(const Frame& frame);
   Places resolve_call(const std::vector<Frame>& frames, bool is_launch, const std::string& kernel);
   Places resolve_read(const std::vector<Frame>& frames, bool is_wrapped);
+  Places resolve_sample(const std::vector<Frame>& frames, std::size_t native_count);
+  void add_sampled_frame(const Frame& frame, Places& places);
   int ordinal_of(const Frame& frame, std::span<const Place> places);
 
   std::map<std::pair<std::string, std::string>, std::unique_ptr<ModuleFile>> modules_;

@@ -1,0 +1,23 @@
+// Copies a computing thread's registers and stack into its mailbox, a few hundred times a second.
+//
+// The timer counts the thread's user time, which grows only at a tick that interrupts user code.
+// So it expires only then, and its signal is handled before the thread runs on: never in a system
+// call. The signal is the one that glibc keeps for pthread_cancel, which a program can neither
+// handle, block nor wait for. So it is never left pending either.
+#pragma once
+
+#include "spool/sampling.hpp"
+
+namespace kernscope::trace {
+
+/// At load time.
+void prepare_tick_hooks();
+
+/// For the calling thread. It does nothing where it could do harm.
+void start_user_ticks(const spool::Session& session, spool::Mailbox& mailbox);
+void stop_user_ticks();
+
+/// A child inherits no timer.
+void forget_user_ticks_after_fork();
+
+}  // namespace kernscope::trace
