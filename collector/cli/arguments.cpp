@@ -246,6 +246,8 @@ class Parser final : private OptionSet {
         "Every iteration, and what bounds it");
     app_.add_flag("--print-stages", options.stages, "GPU time by stage, and overlap on each GPU");
     app_.add_flag("--print-gaps", options.gaps, "Idle time by cause, GPU, phase and call");
+    app_.add_flag("--print-host-code", options.host_code,
+                  "The functions that kept the GPU waiting");
     app_.add_flag("--print-launches", options.launches,
                   "Kernels' launch time, queue delay and line");
     app_.add_flag("--print-gpu-trace", options.gpu_trace, "Every GPU operation, in time order");

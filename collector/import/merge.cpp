@@ -43,9 +43,10 @@ class Translation {
       : first_process_(static_cast<model::ProcessId>(builder.catalog().processes.size())) {
     for (const model::Process& process : from.processes) builder.add_process(process);
     for (const model::Device& gpu : from.devices) devices_.push_back(builder.add_device(gpu));
-    const std::vector<model::SiteId> sites = add_sites(from, builder);
+    sites_ = add_sites(from, builder);
     for (model::Label label : from.labels) {
-      label.site = sites[label.site];
+      is_sample_.push_back(label.kind == model::Kind::sample);
+      label.site = sites_[label.site];
       label.name = builder.string(from.strings[label.name]);
       label.domain = builder.string(from.strings[label.domain]);
       label.source_device = device(label.source_device);
@@ -61,6 +62,9 @@ class Translation {
   }
 
   void apply(model::Event& event) const {
+    if (is_sample_[event.label]) {
+      event.value = event.value >= 0 && event.value < std::ssize(sites_) ? sites_[event.value] : 0;
+    }
     event.label = labels_[event.label];
     event.track = tracks_[event.track];
   }
@@ -99,7 +103,9 @@ class Translation {
 
   model::ProcessId first_process_;
   std::vector<model::DeviceId> devices_;
+  std::vector<model::SiteId> sites_;
   std::vector<model::LabelId> labels_;
+  std::vector<bool> is_sample_;  // By label. Such an event's value is a site.
   std::vector<model::TrackId> tracks_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "report/csv_text.hpp"
 #include "report/formats.hpp"
+#include "report/host_sections.hpp"
 #include "report/listings.hpp"
 #include "report/profile.hpp"
 #include "report/traces.hpp"
@@ -171,6 +172,7 @@ void write_csv(const Report& report, Output& out) {
       {options.stages, listing::span_stages},
       {options.gaps || options.stages, listing::devices},
       {options.gaps, listing::gap_sites},
+      {options.host_code, listing::host_code},
       {options.launches, listing::kernels}};
   for (const auto& [is_asked, listing] : listings) {
     if (is_asked) write_listing(listing, report.summary, table);

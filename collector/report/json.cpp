@@ -1,5 +1,6 @@
 #include "model/names.hpp"
 #include "report/formats.hpp"
+#include "report/host_sections.hpp"
 #include "report/json_writer.hpp"
 #include "report/listings.hpp"
 #include "report/traces.hpp"
@@ -125,7 +126,7 @@ void write_explanation(JsonDocument& json, const analysis::Summary& summary) {
   for (const Listing* listing :
        {&listing::findings, &listing::timers, &listing::phases, &listing::operators,
         &listing::loops, &listing::parts, &listing::gap_sites, &listing::notes, &listing::stages,
-        &listing::span_stages, &listing::iteration_sums}) {
+        &listing::span_stages, &listing::iteration_sums, &listing::host_code}) {
     write_listing(json, *listing, summary);
   }
 }

@@ -6,6 +6,7 @@
 #include "report/graph_text.hpp"
 #include "report/heading.hpp"
 #include "report/highlights.hpp"
+#include "report/host_sections.hpp"
 #include "report/sections.hpp"
 #include "report/series.hpp"
 
@@ -80,6 +81,8 @@ Lines middle_lines(const Report& report, std::size_t room) {
   Block operators = block_of(operator_section(summary), screen);
   Block parts = block_of(folded_part_section(summary), screen, max_ranked_rows);
   Block causes = block_of(main_cause_section(summary), screen);
+  Block host = block_of(main_host_gap_section(summary), screen, 1);
+  Block early = block_of(main_early_code_section(summary), screen, 1);
   Block kernels = block_of(kernel_section(summary), screen);
   Block copies = block_of(transfer_section(summary), screen);
   Block calls = block_of(call_section(summary), screen);
@@ -93,26 +96,53 @@ Lines middle_lines(const Report& report, std::size_t room) {
   const std::size_t key_copies = copies_matter(summary) ? 2 : 0;
   const std::size_t key_phases = phases_matter(summary) ? 4 : 0;
   const std::size_t key_parts = parts.size > 1 ? all : 0;
-  const std::pair<Block&, std::size_t> wishes[] = {
-      {kernels, 2},         {advice, 1},          {timers, 5},
-      {phases, key_phases}, {causes, key_causes}, {course, 2},
-      {devices, 2},         {advice, 2},          {notes, 2},
-      {operators, 3},       {devices, 4},         {parts, key_parts},
-      {copies, key_copies}, {kernels, 3},         {phases, key_phases * 2},
-      {timers, 10},         {copies, 2},          {calls, 3},
-      {advice, 3},          {causes, 5},          {kernels, 5},
-      {operators, 5},       {phases, 12},         {devices, 8},
-      {notes, 6},           {advice, all},        {copies, 4},
-      {calls, 5},           {timers, all},        {kernels, 10},
-      {phases, all},        {operators, 10},      {causes, all},
-      {calls, 8},           {devices, all},       {kernels, all}};
+  const std::pair<Block&, std::size_t> wishes[] = {{kernels, 2},
+                                                   {advice, 1},
+                                                   {timers, 5},
+                                                   {phases, key_phases},
+                                                   {causes, key_causes},
+                                                   {host, 2},
+                                                   {early, 1},
+                                                   {course, 2},
+                                                   {devices, 2},
+                                                   {advice, 2},
+                                                   {notes, 2},
+                                                   {operators, 3},
+                                                   {devices, 4},
+                                                   {parts, key_parts},
+                                                   {copies, key_copies},
+                                                   {host, 4},
+                                                   {early, 3},
+                                                   {kernels, 3},
+                                                   {phases, key_phases * 2},
+                                                   {timers, 10},
+                                                   {copies, 2},
+                                                   {calls, 3},
+                                                   {advice, 3},
+                                                   {causes, 5},
+                                                   {kernels, 5},
+                                                   {operators, 5},
+                                                   {phases, 12},
+                                                   {devices, 8},
+                                                   {notes, 6},
+                                                   {advice, all},
+                                                   {copies, 4},
+                                                   {calls, 5},
+                                                   {timers, all},
+                                                   {kernels, 10},
+                                                   {phases, all},
+                                                   {operators, 10},
+                                                   {causes, all},
+                                                   {calls, 8},
+                                                   {devices, all},
+                                                   {kernels, all}};
   for (const auto& [block, wanted] : wishes) {
     if (wanted > 0) block.grow(wanted, room);
   }
 
   Lines lines;
   for (const Block* block : {&timers, &advice, &phases, &notes, &operators, &parts, &course,
-                             &causes, &devices, &kernels, &copies, &calls}) {
+                             &causes, &host, &early, &devices, &kernels, &copies, &calls}) {
     lines.insert(lines.end(), block->lines.begin(), block->lines.end());
   }
   return lines;
@@ -142,6 +172,7 @@ Lines bottom_lines(const Report& report) {
       {"iterations", !all_series(summary).empty()},
       {"stages", !summary.stages.empty()},
       {"gaps", summary.totals.gpu_idle > 0},
+      {"host-code", summary.host_code != nullptr},
       {"launches", !summary.kernels.empty()},
       {summary.devices.empty() ? "api-trace" : "gpu-trace",
        !summary.devices.empty() || !summary.calls.empty()}};
@@ -153,7 +184,7 @@ Lines bottom_lines(const Report& report) {
   Lines lines = caveats(report);
   lines.emplace(lines.begin());
   const auto line = [&] { return fmt::format("More: --print-{{{}}}", fmt::join(names, ",")); };
-  for (const std::string_view minor : {"launches", "gpu-trace"}) {
+  for (const std::string_view minor : {"launches", "gpu-trace", "stages"}) {
     if (width_of(line()) > default_columns) std::erase(names, minor);
   }
   lines.push_back(line());

@@ -6,6 +6,7 @@
 #include "report/cells.hpp"
 #include "report/graph_text.hpp"
 #include "report/heading.hpp"
+#include "report/host_sections.hpp"
 #include "report/overview.hpp"
 #include "report/profile.hpp"
 #include "report/row_names.hpp"
@@ -160,6 +161,10 @@ void write_explanation(const Report& report, Output& out) {
     write(
         {cause_section, device_gap_section, part_gap_section, phase_gap_section, gap_site_section},
         "No idle time was recorded.");
+  }
+  if (options.host_code) {
+    write({host_activity_section, host_gap_section, early_code_section},
+          "No stacks were recorded in a gap, or before the first CUDA call.");
   }
   if (options.launches) write({launch_section}, "No kernels were recorded.");
   if (options.timers || options.findings || options.gaps) write_paragraph(caveats(report), out);

@@ -3,7 +3,7 @@ add_executable(benchmarks benchmarks.cpp)
 set_target_properties(benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(benchmarks PRIVATE kernscope_testing kernscope_store benchmark::benchmark_main)
 add_dependencies(benchmarks kernscope programs sim)
-target_sources(benchmarks PRIVATE timers.cpp)
+target_sources(benchmarks PRIVATE sampling.cpp timers.cpp)
 target_link_libraries(benchmarks PRIVATE kernscope_timers cuda_headers ${CMAKE_DL_LIBS})
 
 add_library(generated_recording STATIC generated_recording.cpp)

@@ -44,7 +44,8 @@ std::string program_source(const std::string& name) {
 }
 
 std::string line_of(const std::string& mark) {
-  for (const std::string name : {"gaps.cu", "graphs.cu", "timers.cu", "wrong_phase.py"}) {
+  for (const std::string name :
+       {"gaps.cu", "graphs.cu", "timers.cu", "wrong_phase.py", "host_work.cu", "host_work.py"}) {
     std::ifstream source(program_source(name));
     int number = 1;
     for (std::string line; std::getline(source, line); ++number) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analysis/findings/places.hpp"
+#include "analysis/host/host_code.hpp"
 #include "support/units.hpp"
 
 namespace kernscope::analysis {
@@ -41,6 +42,46 @@ std::optional<Named> culprit(const PhaseTree& tree, const std::map<PhaseTree::No
     return prefer == Prefer::innermost ? levels : -levels;
   });
   return Named{std::string(best->first), best->second.time};
+}
+
+// The functions that hold a real share of the host's gaps. An operator is named otherwise.
+std::vector<HostCode::Place> main_functions(const HostCode* code) {
+  constexpr std::size_t most = 3;
+  if (code == nullptr) return {};
+  const Ns least = total_time(*code, HostTime::gaps) / 7;
+  std::vector<HostCode::Place> places = by_function(*code, code->places, HostTime::gaps);
+  std::erase_if(places, [&](const HostCode::Place& place) {
+    return place.time < least || place.frame == 0 || code->frames[place.frame].is_operator;
+  });
+  places.resize(std::min(places.size(), most));
+  return places;
+}
+
+// A sentence each, as the overview drops the last ones first.
+std::string function_sentences(const HostCode* code, const std::vector<HostCode::Place>& places) {
+  std::string text;
+  for (const HostCode::Place& place : places) {
+    text += fmt::format(" {} is in {}.", share_text(place.time, total_time(*code, HostTime::gaps)),
+                        text_of(*code, place));
+  }
+  return text;
+}
+
+std::string_view cure_for(model::Activity activity) {
+  switch (activity) {
+    case model::Activity::gc: return "Call gc.freeze() after set-up, or collect less often.";
+    case model::Activity::import: return "Import those modules before the GPU's work starts.";
+    case model::Activity::jit:
+      return "Warm up first, and keep shapes fixed so that nothing recompiles.";
+    case model::Activity::worker:
+      return "Use more workers, let them run further ahead, or give them less to do.";
+    case model::Activity::gil: return "Move the thread that holds the GIL to a process of its own.";
+    case model::Activity::file: return "Read ahead or write behind in another thread.";
+    case model::Activity::sleep: return "Remove the sleep, or launch the next work before it.";
+    default:
+      return "Do that work ahead in other threads or processes, make it cheaper, or move it to "
+             "the GPU.";
+  }
 }
 
 class HostBound final : public Detector {
@@ -85,20 +126,26 @@ class HostBound final : public Detector {
                                  ? "one gap"
                                  : fmt::format("{} of up to {}", count_of(waits.count, "gap"),
                                                duration_text(waits.longest));
+    const HostCode* code = evidence_.summary.host_code.get();
+    const std::vector<HostCode::Place> functions = main_functions(code);
+    const std::string named = function_sentences(code, functions);
+    const bool has_one_cause =
+        !functions.empty() && functions[0].time > total_time(*code, HostTime::gaps) / 2;
     const std::string text =
-        inside ? fmt::format(
-                     "The GPU waits {} for the host's own code, {} of it inside {}. That is {}.",
-                     duration_text(waits.total), duration_text(inside->time), inside->name, gaps)
-               : fmt::format("The GPU waits {} for the host's own code, in {}{} {}.",
-                             duration_text(waits.total), gaps,
-                             waits.count == 1 ? "" : ", above all", next);
+        inside
+            ? fmt::format("The GPU waits {} for the host's own code, {} of it inside {}.{} {} {}.",
+                          duration_text(waits.total), duration_text(inside->time), inside->name,
+                          named, named.empty() ? "That is" : "In all that is", gaps)
+            : fmt::format("The GPU waits {} for the host's own code, in {}{} {}.{}",
+                          duration_text(waits.total), gaps, waits.count == 1 ? "" : ", above all",
+                          next, named);
     return Finding{.id = "host-bound",
                    .title = "Take the host's work off the GPU's path",
                    .where = inside && !next_has_site() ? inside->name : next,
                    .evidence = text,
-                   .advice =
-                       "Faster kernels cannot help. Do that work ahead in other threads or "
-                       "processes, make it cheaper, or move it to the GPU."};
+                   .advice = fmt::format("Faster kernels cannot help. {}",
+                                         cure_for(has_one_cause ? functions[0].activity
+                                                                : model::Activity::unspecified))};
   }
 
  private:

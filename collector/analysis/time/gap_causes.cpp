@@ -18,7 +18,8 @@ GapCauses::GapCauses(const model::Recording& recording, const Survey& survey, co
       captured_(catalog_.windows),
       threads_(survey.threads.size()),
       devices_(catalog_.devices.size()),
-      devices_of_process_(catalog_.processes.size()) {
+      devices_of_process_(catalog_.processes.size()),
+      host_code_(recording, survey) {
   for (const model::Block& block : recording.blocks()) {
     const model::Track& track = catalog_.tracks[block.track];
     if (track.lane != model::Lane::stream) continue;
@@ -72,11 +73,12 @@ void GapCauses::prune(ThreadId id) {
     needed_from = std::min(needed_from, device.busy_until);
     if (foldable == 0) continue;
     Folded& folded = thread.folded[device_id];
-    if (folded.gap_start != device.busy_until) folded = {device.busy_until};
+    if (folded.gap_start != device.busy_until)
+      folded = {.gap_start = device.busy_until, .finds = {device_id, device.busy_until}};
     for (std::size_t index = 0; index < foldable; ++index) {
       const Stretch& stretch = stretches[index];
       split(id, std::max(stretch.start, device.busy_until), stretch.end, stretch.blame,
-            [&](const Blame& blame, Ns time) { folded.times[blame] += time; });
+            folded.finds, [&](const Blame& blame, Ns time) { folded.times[blame] += time; });
       folded.until = stretch.end;
     }
   }
@@ -85,10 +87,12 @@ void GapCauses::prune(ThreadId id) {
   thread.prune_at = std::clamp<std::size_t>(2 * stretches.size(), 64, max_stretches);
 }
 
-void GapCauses::split(ThreadId thread, Ns start, Ns end, Blame blame, auto&& visit) const {
+void GapCauses::split(ThreadId thread, Ns start, Ns end, Blame blame, HostTally::Finds& finds,
+                      auto&& visit) {
   if (start >= end) return;
   graph_.one_time_work(thread).split(start, end, blame.cause, [&](Ns from, Ns to, Cause cause) {
     blame.cause = cause;
+    if (cause == Cause::host) host_code_.look(thread, {from, to}, blame.phase, finds);
     visit(blame, captured_.between(from, to));
   });
 }
@@ -105,6 +109,9 @@ void GapCauses::add(const Operation& operation) {
   Device& device = devices_[catalog_.track(event).device];
   if (device.busy_until != long_ago && event.start > device.busy_until) {
     pieces_.clear();
+    finds_.device = catalog_.track(event).device;
+    finds_.gap_start = device.busy_until;
+    finds_.spells.clear();
     explain(device.busy_until, event.start, operation);
     book(operation, part_at(device.busy_until), device);
     if (survey_.observer != nullptr) tell_observer(device.busy_until, operation);
@@ -127,7 +134,7 @@ void GapCauses::explain(Ns start, Ns end, const Operation& operation) {
   const Ns launched = std::clamp(launch.start, start, end);
   explain_by_thread(start, launched, operation);
   split(survey_.thread_of_track[launch.track], launched, end,
-        {Cause::launch, launch.label, operation.phase, operation.framework_op},
+        {Cause::launch, launch.label, operation.phase, operation.framework_op}, finds_,
         [&](const Blame& blame, Ns time) { pieces_.emplace_back(blame, time); });
 }
 
@@ -140,6 +147,7 @@ void GapCauses::explain_by_thread(Ns start, Ns end, const Operation& operation) 
   if (folded != thread.folded.end() && folded->second.gap_start == start &&
       folded->second.until > start && folded->second.until <= end) {
     for (const auto& [blame, time] : folded->second.times) keep(blame, time);
+    host_code_.book(folded->second.finds);
     start = folded->second.until;
   }
   auto stretch = std::partition_point(thread.stretches.begin(), thread.stretches.end(),
@@ -151,9 +159,10 @@ void GapCauses::explain_by_thread(Ns start, Ns end, const Operation& operation) 
       keep({Cause::unknown, no_label, model::unknown, model::unknown},
            captured_.between(start, from));
     start = std::min(stretch->end, end);
-    split(id, from, start, stretch->blame, keep);
+    split(id, from, start, stretch->blame, finds_, keep);
   }
-  split(id, start, end, blame_here(id, Cause::host, no_label), keep);
+  split(id, start, end, blame_here(id, Cause::host, no_label), finds_, keep);
+  host_code_.book(finds_);
 }
 
 void GapCauses::book(const Operation& operation, std::size_t part, Device& device) {
@@ -167,7 +176,9 @@ void GapCauses::book(const Operation& operation, std::size_t part, Device& devic
     parts_[part].gaps[blame.cause] += time;
     phases_.add_gap(blame.phase, blame.cause, time);
     operators_.add_gap(blame.framework_op, blame.cause, time);
-    if (blame.cause == Cause::host) host += time;
+    if (blame.cause != Cause::host) continue;
+    host += time;
+    host_code_.add_host_time(blame.phase, time);
   }
   if (host < long_host_stretch) return;
   ++host_waits_.count;
@@ -197,7 +208,9 @@ std::size_t GapCauses::part_at(Ns time) const {
          parts_.begin();
 }
 
-void GapCauses::finish(Summary& summary, const Names& names) const {
+void GapCauses::finish(Summary& summary, const Names& names) {
+  if (host_code_.has_stacks())
+    summary.host_code = host_code_.finish(summary, phases_.in_tree_order());
   summary.gap_batches = batches_;
   for (Batches& batches : summary.gap_batches) batches.add_at(operations_, 0);
   for (std::size_t id = 0; id < devices_.size(); ++id) {

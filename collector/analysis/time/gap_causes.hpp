@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/captured_time.hpp"
+#include "analysis/host/host_tally.hpp"
 #include "analysis/observer.hpp"
 #include "analysis/replay/graph.hpp"
 #include "analysis/time/names.hpp"
@@ -34,7 +35,7 @@ class GapCauses {
   void add(const Operation& operation);
 
   const HostWaits& host_waits() const { return host_waits_; }
-  void finish(Summary& summary, const Names& names) const;
+  void finish(Summary& summary, const Names& names);
 
  private:
   static constexpr model::LabelId no_label = UINT32_MAX;
@@ -56,6 +57,7 @@ class GapCauses {
   struct Folded {
     Ns gap_start = long_ago, until = long_ago;
     std::map<Blame, Ns> times;
+    HostTally::Finds finds;
   };
   struct Thread {
     std::deque<Stretch> stretches;
@@ -74,7 +76,7 @@ class GapCauses {
   void prune(ThreadId thread);
   void explain(Ns start, Ns end, const Operation& operation);
   void explain_by_thread(Ns start, Ns end, const Operation& operation);
-  void split(ThreadId thread, Ns start, Ns end, Blame blame, auto&& visit) const;
+  void split(ThreadId thread, Ns start, Ns end, Blame blame, HostTally::Finds& finds, auto&& visit);
   void book(const Operation& operation, std::size_t part, Device& device);
   void tell_observer(Ns start, const Operation& operation);
   std::size_t part_at(Ns time) const;
@@ -92,6 +94,8 @@ class GapCauses {
   std::vector<Observer::GapPart> observed_;
   tsl::robin_map<std::uint64_t, Gaps> by_part_and_call_;
   HostWaits host_waits_;
+  HostTally host_code_;
+  HostTally::Finds finds_;  // Of the gap at hand.
   std::array<Batches, std::size(cause_names)> batches_;
   std::int64_t operations_ = 0;
 };

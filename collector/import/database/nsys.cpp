@@ -1,6 +1,7 @@
 #include "import/database/cupti_reader.hpp"
 #include "import/database/formats.hpp"
 #include "import/database/nsys_nvtx.hpp"
+#include "import/database/nsys_stacks.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::import {
@@ -38,6 +39,7 @@ class NsysReader : CuptiReader {
     read_streams("TARGET_INFO_CUDA_STREAM");
     read_streams("TARGET_INFO_NVTX_CUDA_STREAM");
     read_warnings();
+    read_nsys_stacks(tables_, strings_, places_, intake_);
     places_.add_names(strings_);
   }
 

@@ -1,0 +1,108 @@
+#include "analysis/host/host_code.hpp"
+
+#include <gmock/gmock.h>
+
+#include "analysis/host/flame.hpp"
+#include "samples.hpp"
+
+namespace kernscope::testing {
+namespace {
+
+using analysis::HostCode;
+using analysis::HostTime;
+using analysis::Summary;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+std::vector<std::string> places(const Summary& summary, HostTime when = HostTime::gaps) {
+  std::vector<std::string> rows;
+  for (const HostCode::Place& place : summary.host_code->places) {
+    if (place.when != when) continue;
+    const std::string phase = place.phase >= 0 ? summary.phases[place.phase].name + ": " : "";
+    rows.push_back(phase + text_of(*summary.host_code, place) + " " +
+                   std::to_string((place.time + us / 2) / us));
+  }
+  return rows;
+}
+
+TEST(HostCode, OnlyWhatKeepsTheGpuWaitingCountsAndEachPhaseHasItsOwn) {
+  const Summary summary = summary_of(loader);
+  EXPECT_THAT(places(summary), ElementsAre("load: fetch (app.cu:5), waiting for a worker 60000",
+                                           "load: augment (app.cu:7), computing 20000",
+                                           "log: augment (app.cu:8), computing 10000"));
+  EXPECT_THAT(places(summary, HostTime::before_cuda),
+              ElementsAre("parse (app.cu:3), computing 50500"));
+  const analysis::Finding found = finding(summary, "host-bound");
+  EXPECT_THAT(found.evidence, HasSubstr("67% is in fetch (app.cu:5), waiting for a worker. "
+                                        "33% is in augment (app.cu:7), computing."));
+  EXPECT_THAT(found.advice, HasSubstr("more workers"));
+}
+
+TEST(HostCode, AWindowHasItsOwnFlameGraph) {
+  const Summary summary = summary_of(loader, {.keeps_iterations = true});
+  const HostCode& code = *summary.host_code;
+  // The first round's gap.
+  std::vector<std::string> nodes;
+  for (const auto& node : flame_of(code, stacks_in(code, {0, 70 * ms}, HostTime::gaps))) {
+    nodes.push_back(std::string(node.depth, ' ') + code.frames[node.frame].function + " " +
+                    std::to_string(node.offset / ms) + "+" + std::to_string(node.time / ms));
+  }
+  EXPECT_THAT(nodes,
+              ElementsAre(" 0+9", " main 0+9", "  fetch 0+6", "   next 0+6", "  augment 6+3"));
+}
+
+TEST(HostCode, TimeThatNoSampleCoversIsNotGivenToAFunction) {
+  const Summary summary = summary_of([](Machine& m) {
+    m.launch(5 * us), m.read(), sampled(m, 3, m.site(4, "seen")), m.host(7 * ms), m.launch(5 * us);
+  });
+  EXPECT_THAT(places(summary), ElementsAre("unknown code 7000", "seen (app.cu:4), computing 3000"));
+}
+
+TEST(HostCode, AGapOfVeryManyCallsKeepsItsSamples) {
+  const Summary summary = summary_of([](Machine& m) {
+    m.launch(5 * us), m.read(), sampled(m, 30, m.site(4, "early"));
+    repeat(20'000, [&] { m.allocate(us); });
+    sampled(m, 10, m.site(5, "late")), m.launch(5 * us);
+  });
+  EXPECT_THAT(places(summary),
+              ElementsAre("early (app.cu:4), computing 30000", "late (app.cu:5), computing 10000"));
+}
+
+TEST(HostCode, AWorkerThatWaitsForItsOwnerShowsWhatTheOwnerDoes) {
+  const Summary summary = summary_of([](Machine& m) {
+    repeat(10, [&] {
+      m.thread = 101, m.launch(5 * us), m.read(), sampled(m, 4, m.site(4, "loss"));
+      m.now -= 4 * ms;
+      m.thread = 102, sampled(m, 4, library(m, "libc.so.6", "wait", 0), Activity::lock);
+      m.launch(5 * us), m.read();
+    });
+  });
+  EXPECT_THAT(places(summary), ElementsAre("loss (app.cu:4), computing 40000"));
+}
+
+TEST(HostCode, AnImportIsExplainedByItsPythonFramesAndOperators) {
+  const Summary summary = summary_of([](Machine& m) {
+    const auto frame = [&](const char* name, const std::function<void()>& body) {
+      m.range(name, body, model::Kind::python_frame);
+    };
+    const auto op = [&](const char* name, const std::function<void()>& body) {
+      m.range(name, body, model::Kind::framework_op);
+    };
+    m.launch(5 * us), m.read();
+    frame("train.py(12): batch", [&] {
+      m.host(ms);
+      frame("torch/utils/data/dataloader.py(600): __next__", [&] {
+        m.host(1),
+            frame("<built-in method acquire of _thread.lock object>", [&] { m.host(8 * ms); });
+      });
+    });
+    op("aten::softmax", [&] { m.host(ms), op("aten::empty", [&] { m.host(3 * ms); }); });
+    m.host(2 * ms), m.launch(5 * us);
+  });
+  EXPECT_THAT(places(summary),
+              ElementsAre("batch (train.py:12), waiting for a worker 8000", "aten::softmax 4000",
+                          "unknown code 2000", "batch (train.py:12) 1000"));
+}
+
+}  // namespace
+}  // namespace kernscope::testing
