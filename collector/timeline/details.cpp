@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "analysis/host/stack_text.hpp"
 #include "analysis/time/names.hpp"
 #include "model/names.hpp"
 #include "support/units.hpp"
@@ -16,7 +17,7 @@ using model::Event;
 using model::Kind;
 using model::Label;
 
-constexpr std::size_t max_links = 300;
+constexpr std::size_t max_links = 300, max_stacks = 3;
 constexpr std::size_t max_phases_in_path = 16;
 
 class Describer {
@@ -233,6 +234,28 @@ class Describer {
     fact("ended by", operation_name(part.next));
     fact("phase", phase_path(part.node));
     if (blamed != model::unknown) fact("source", names_.site(catalog_.labels[blamed].site));
+    if (static_cast<Cause>(item_.look) == Cause::host && summary_.host_code) {
+      host_code(*summary_.host_code, part.whole);
+    }
+  }
+
+  void host_code(const analysis::HostCode& code, Window gap) {
+    constexpr auto when = analysis::HostTime::gaps;
+    const auto stacks = stacks_in(code, {item_.start, item_.end}, when, gap.start);
+    const auto functions = by_function(code, places_of(code, stacks), when);
+    if (functions.empty()) return;
+    Ns seen = 0;
+    for (const auto& stack : stacks) seen += stack.time;
+    // A short gap has few samples, so their shares are all that they tell.
+    const Ns whole = code.is_sampled ? seen : std::max(seen, length());
+    const char* measure = code.is_sampled ? "what was sampled" : "it";
+    details_.sentence += fmt::format(" {} of {} is in {}.", share_text(functions[0].time, whole),
+                                     measure, text_of(code, functions[0]));
+    for (const auto& stack : std::span(stacks).first(std::min(stacks.size(), max_stacks))) {
+      const std::string_view phrase = model::phrase_for(stack.activity);
+      fact("stack", fmt::format("{}{}{}: {}", share_text(stack.time, whole),
+                                phrase.empty() ? "" : ", ", phrase, stack_text(code, stack.stack)));
+    }
   }
 
   std::string operation_name(model::LabelId label) const {

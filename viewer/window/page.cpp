@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "compare/comparison.hpp"
 #include "contrast_views/views.hpp"
+#include "host/host_panel.hpp"
 #include "panels/panels.hpp"
 #include "window/details_pane.hpp"
 #include "window/findings_pane.hpp"
@@ -43,6 +44,7 @@ QWidget* breakdown_tabs(Session& session) {
   tabs->setObjectName("panels");
   tabs->setDocumentMode(true);
   for (const Panel& panel : breakdown_panels(session)) tabs->addTab(panel.widget, panel.title);
+  tabs->addTab(new HostPanel(session), "Host code");
   // Without phases or timers, the first tab would only say so.
   auto* until_explained = new QObject(tabs);
   QObject::connect(&session, &Session::timeline_changed, until_explained, [=, &session] {

@@ -1,0 +1,1 @@
+kernscope_viewer_part(host PUBLIC kernscope_base)
