@@ -1,4 +1,4 @@
-// A part is a section for each page of entries, and then one with the glances of its groups.
+// A part is a section for the entries of each quarter, and then one with the glances of its groups.
 #include "timeline/strips/packed_strip.hpp"
 
 namespace kernscope::timeline {
@@ -19,10 +19,6 @@ void unpack_page(std::string_view page, auto&& visit) {
   }
 }
 
-constexpr std::int64_t pages_for(std::int64_t entries) {
-  return (entries + page_events - 1) / page_events;
-}
-
 }  // namespace
 
 PackedStrip::PackedStrip(const Shelf& shelf, std::vector<SpillFile::Extent> parts,
@@ -33,15 +29,15 @@ PackedStrip::PackedStrip(const Shelf& shelf, std::vector<SpillFile::Extent> part
 
 std::vector<Glance> PackedStrip::read_groups(std::size_t part) const {
   const std::string bytes = file_->read(parts_[part]);
-  return model::unpack_glances(model::Unpacker(bytes).section(pages_for(size_of(part))),
+  return model::unpack_glances(model::Unpacker(bytes).section(quarters_for(size_of(part))),
                                size_of(part), group_events);
 }
 
-std::vector<Glance> PackedStrip::read_entries(std::size_t part, std::int64_t page) const {
+std::vector<Glance> PackedStrip::read_entries(std::size_t part, std::int64_t quarter) const {
   const std::string bytes = file_->read(parts_[part]);
   std::vector<Glance> entries;
-  entries.reserve(std::min(page_events, size_of(part)));
-  unpack_page(model::Unpacker(bytes).section(page),
+  entries.reserve(std::min(quarter_events, size_of(part)));
+  unpack_page(model::Unpacker(bytes).section(quarter),
               [&](const Glance& entry, std::string_view) { entries.push_back(entry); });
   return entries;
 }
@@ -49,8 +45,8 @@ std::vector<Glance> PackedStrip::read_entries(std::size_t part, std::int64_t pag
 std::string PackedStrip::payload(std::int64_t index) const {
   const std::string bytes = file_->read(parts_.at(index / part_events));
   std::string found;
-  std::int64_t before = index % page_events;
-  unpack_page(model::Unpacker(bytes).section(index % part_events / page_events),
+  std::int64_t before = index % quarter_events;
+  unpack_page(model::Unpacker(bytes).section(index % part_events / quarter_events),
               [&](const Glance&, std::string_view payload) {
                 if (before-- == 0) found = payload;
               });
@@ -61,7 +57,7 @@ void PackedStrip::scan(const std::function<bool(const Glance&)>& open, const Vis
   walk_parts(true, open, [&](std::size_t part) {
     const std::string bytes = file_->read(parts_[part]);
     model::Unpacker pages(bytes);
-    for (std::int64_t page = 0; page < pages_for(size_of(part)); ++page) {
+    for (std::int64_t page = 0; page < quarters_for(size_of(part)); ++page) {
       unpack_page(pages.section(), [&](const Glance& entry, std::string_view payload) {
         if (open(entry)) visit(entry, payload);
       });
@@ -81,7 +77,7 @@ void StripWriter::add(const Glance& entry, std::string_view payload) {
 
   if (count_ % group_events == 0) groups_.emplace_back();
   groups_.back().merge(entry);
-  if (++count_ % page_events == 0) end_page();
+  if (++count_ % quarter_events == 0) end_page();
   if (count_ == part_events) end_part();
 }
 
@@ -102,7 +98,7 @@ void StripWriter::end_part() {
 }
 
 Packed StripWriter::finish() {
-  if (count_ % page_events != 0) end_page();
+  if (count_ % quarter_events != 0) end_page();
   if (count_ > 0) end_part();
   if (parts_.empty()) return nullptr;
   return std::make_shared<const PackedStrip>(*shelf_, std::exchange(parts_, {}),

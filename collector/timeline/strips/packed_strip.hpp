@@ -29,7 +29,7 @@ class PackedStrip final : public Strip {
 
  private:
   std::vector<Glance> read_groups(std::size_t part) const override;
-  std::vector<Glance> read_entries(std::size_t part, std::int64_t page) const override;
+  std::vector<Glance> read_entries(std::size_t part, std::int64_t quarter) const override;
 
   std::shared_ptr<const SpillFile> file_;
   std::vector<SpillFile::Extent> parts_;

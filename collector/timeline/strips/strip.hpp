@@ -1,5 +1,5 @@
 // A strip is a set of entries, each a span of time with a tag, under a tree of glances. The tree
-// is in memory down to parts of 512 entries; their groups of 8, and the entries, are paged in.
+// is in memory down to parts of 512 entries; their quarters, groups of 8 and entries are paged in.
 // Nothing here needs the entries to be in order or apart, but walks are short where they are.
 #pragma once
 
@@ -16,7 +16,11 @@ using model::Ns;
 using model::part_events;
 using model::Window;
 
-inline constexpr std::int64_t page_events = 128;
+inline constexpr std::int64_t quarter_events = part_events / 4;
+
+constexpr std::int64_t quarters_for(std::int64_t entries) {
+  return (entries + quarter_events - 1) / quarter_events;
+}
 
 inline constexpr Window all_time{INT64_MIN, INT64_MAX};
 
@@ -41,24 +45,26 @@ class Strip {
   /// entry for which it does. `unread(glance)` stands in for what the deadline leaves on disk.
   void walk(bool forward, Clock::time_point deadline, auto&& open, auto&& take,
             auto&& unread) const {
+    Page quarters;
+    std::size_t held = SIZE_MAX;
     walk_parts(forward, open, [&](std::size_t part) {
-      const Page groups = page(part, groups_page, deadline);
-      if (!groups) return unread(nodes_[part]);
-      Page entries;
-      std::int64_t held = -1;
-      const auto below_group = [&](std::size_t group) {
-        const std::int64_t first = static_cast<std::int64_t>(group) * group_events;
-        const std::int64_t count = groups.get()[group].count;
-        if (held != first / page_events) entries = page(part, held = first / page_events, deadline);
-        if (!entries) return unread(groups.get()[group]);
-        for (std::int64_t turn = 0; turn < count; ++turn) {
-          const std::int64_t offset = first + (forward ? turn : count - 1 - turn);
-          const Glance& entry = entries[offset % page_events];
-          if (open(entry)) take(entry, static_cast<std::int64_t>(part) * part_events + offset);
+      if (held != part / parts_per_page)
+        quarters = quarters_page(held = part / parts_per_page, deadline);
+      if (!quarters) return unread(nodes_[part]);
+      Page groups;
+      const std::int64_t count = quarters_for(size_of(part));
+      for (std::int64_t turn = 0; turn < count; ++turn) {
+        const std::int64_t number = forward ? turn : count - 1 - turn;
+        const Glance& quarter = quarters.get()[part % parts_per_page * 4 + number];
+        if (!open(quarter)) continue;
+        if (!groups) groups = groups_page(part, deadline);
+        if (!groups) {
+          unread(quarter);
+          continue;
         }
-      };
-      Pyramid(groups.get(), (size_of(part) + group_events - 1) / group_events)
-          .walk(forward, open, below_group);
+        walk_quarter({part, number, quarter.count, groups.get() + number * quarter_nodes}, forward,
+                     deadline, open, take, unread);
+      }
     });
   }
 
@@ -69,7 +75,7 @@ class Strip {
  protected:
   explicit Strip(std::shared_ptr<PageCache> cache) : cache_(std::move(cache)) {}
 
-  /// Orders the parts by their `glance`, and builds the tree over them.
+  /// Orders the parts by the starts of their glances, and builds the tree over them.
   template <typename Part>
   void index(std::vector<Part>& parts, const std::vector<Glance>& glances) {
     std::vector<Part> sorted;
@@ -86,13 +92,46 @@ class Strip {
   std::int64_t size_of(std::size_t part) const { return nodes_[part].count; }
 
   virtual std::vector<Glance> read_groups(std::size_t part) const = 0;
-  virtual std::vector<Glance> read_entries(std::size_t part, std::int64_t page) const = 0;
+  virtual std::vector<Glance> read_entries(std::size_t part, std::int64_t quarter) const = 0;
 
  private:
-  static constexpr std::int64_t groups_page = part_events / page_events;
+  // Where a part is about a pixel wide, a page for each part would be a lookup for each pixel.
+  static constexpr std::size_t parts_per_page = 16;
+  static constexpr std::int64_t quarter_groups = quarter_events / group_events;
+  static constexpr std::int64_t quarter_nodes = quarter_groups + quarter_groups / 4 + 1;
+
+  struct Quarter {
+    std::size_t part;
+    std::int64_t number, entries;
+    const Glance* nodes;  // The tree over its groups.
+  };
+
+  void walk_quarter(const Quarter& quarter, bool forward, Clock::time_point deadline, auto& open,
+                    auto& take, auto& unread) const {
+    const std::int64_t first_index =
+        static_cast<std::int64_t>(quarter.part) * part_events + quarter.number * quarter_events;
+    Page entries;
+    const auto below_group = [&](std::size_t group) {
+      if (!entries) entries = entries_page(quarter.part, quarter.number, deadline);
+      if (!entries) return unread(quarter.nodes[group]);
+      const std::int64_t count = quarter.nodes[group].count;
+      for (std::int64_t turn = 0; turn < count; ++turn) {
+        const std::int64_t offset =
+            static_cast<std::int64_t>(group) * group_events + (forward ? turn : count - 1 - turn);
+        if (open(entries[offset])) take(entries[offset], first_index + offset);
+      }
+    };
+    Pyramid(quarter.nodes, (quarter.entries + group_events - 1) / group_events)
+        .walk(forward, open, below_group);
+  }
 
   std::vector<std::size_t> raise_in_order(const std::vector<Glance>& glances);
-  Page page(std::size_t part, std::int64_t number, Clock::time_point deadline) const;
+
+  // These are null if they are not held, and the deadline has passed.
+  Page quarters_page(std::size_t number, Clock::time_point deadline) const;
+  Page groups_page(std::size_t part, Clock::time_point deadline) const;
+  Page entries_page(std::size_t part, std::int64_t quarter, Clock::time_point deadline) const;
+  Page page(std::size_t number, std::int64_t slot, Clock::time_point deadline, auto&& read) const;
 
   std::shared_ptr<PageCache> cache_;
   const std::uint64_t first_key_ = cache_->reserve_keys();

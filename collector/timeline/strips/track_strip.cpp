@@ -85,8 +85,8 @@ std::vector<Glance> TrackStrip::read_groups(std::size_t part) const {
   return groups;
 }
 
-std::vector<Glance> TrackStrip::read_entries(std::size_t part, std::int64_t page) const {
-  const std::vector<model::Event> events = read(part, page * page_events, page_events);
+std::vector<Glance> TrackStrip::read_entries(std::size_t part, std::int64_t quarter) const {
+  const std::vector<model::Event> events = read(part, quarter * quarter_events, quarter_events);
   std::vector<Glance> entries;
   entries.reserve(events.size());
   for (const model::Event& event : events) {

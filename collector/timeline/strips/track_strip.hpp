@@ -31,7 +31,7 @@ class TrackStrip final : public Strip {
 
  private:
   std::vector<Glance> read_groups(std::size_t part) const override;
-  std::vector<Glance> read_entries(std::size_t part, std::int64_t page) const override;
+  std::vector<Glance> read_entries(std::size_t part, std::int64_t quarter) const override;
   std::vector<model::Event> read(std::size_t part, std::int64_t first, std::int64_t most) const;
 
   std::shared_ptr<const model::Recording> recording_;
