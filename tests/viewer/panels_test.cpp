@@ -254,7 +254,7 @@ class PanelsTest : public QObject {
     QCOMPARE(column(table, "Synchronized"), QStringList({"", "2.00 ms", "", "2.00 ms", "2.00 ms"}));
     const QStringList verdicts = column(table, "Verdict, or stages");
     QCOMPARE(verdicts[1], "stopped too early: 501x too little");
-    QCOMPARE(verdicts[4], "a timer here would read 501x too little");
+    QCOMPARE(verdicts[4], "host time is 501x too little");
     click_row(table, 1);
     QCOMPARE(desk.session.item().start, ms);
     QVERIFY(desk.session.place.window.end > 3004 * us);

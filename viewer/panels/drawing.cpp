@@ -79,7 +79,7 @@ QString whole_tick(double number) {
 void draw_y_axis(QPainter& painter, const QRect& plot, const Axis& axis, TickText text_of) {
   const int line = painter.fontMetrics().height();
   painter.setPen(theme().faint_text);
-  for (const double tick : axis.ticks(1.7 * line)) {
+  for (const double tick : axis.ticks(std::max(1.7 * line, plot.height() / 9.0))) {
     if (text_of(tick).isEmpty()) continue;
     const int y = qRound(axis.at(tick));
     painter.fillRect(plot.left(), y, plot.width(), 1, mixed(theme().surface, theme().line, 0.6));

@@ -191,7 +191,7 @@ Table stage_table(const Scope& scope, const Progress& progress) {
                            .title = "Above all",
                            .explanation = "The kernel or copy with the most time in the stage.",
                            .text = [all](std::size_t row) { return (*all)[row].note; },
-                           .minor = 1});
+                           .minor = 3});
   table.depths = std::move(depths);
   table.starts_folded = true;
   table.caption = "GPU time by stage " + where_text(scope.range);

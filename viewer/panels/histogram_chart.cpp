@@ -100,6 +100,7 @@ void HistogramChart::draw(QPainter& painter) {
   const auto most = static_cast<double>(std::ranges::max(bins, {}, &Bin::count).count);
   const Axis counts{0, most, false, area.bottom() + 1.0, area.top() + 0.0};
   draw_y_axis(painter, area, counts, whole_tick);
+  draw_median(painter);
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
     if (bins[bin].count == 0) continue;
     QRect bar = bar_area(bin);
@@ -111,13 +112,12 @@ void HistogramChart::draw(QPainter& painter) {
   }
   const Axis times = time_axis();
   draw_x_axis(painter, area, times, times.ticks(4.0 * fontMetrics().height()), duration_tick);
-  draw_median(painter);
 }
 
 void HistogramChart::draw_heading(QPainter& painter) const {
   const int line = fontMetrics().height();
   QRect area(margin, 7, width() - 2 * margin, line);
-  draw_elided(painter, area, title_, Qt::AlignLeft, Qt::ElideMiddle);
+  draw_elided(painter, area, title_);
   // As many whole figures as fit.
   const std::pair<const char*, model::Ns> figures[] = {{"90% ≤ ", histogram_.p90},
                                                        {"99% ≤ ", histogram_.p99},

@@ -126,22 +126,28 @@ void IterationChart::draw_stacks(QPainter& painter) const {
 // A bar that rises beyond the axis is broken, and says how tall it is.
 void IterationChart::draw_towers(QPainter& painter, double ceiling, int gap) const {
   const QRect area = plot();
-  int free_from = 0;
+  std::vector<std::pair<double, QRect>> towers;
+  QRegion taken;
   for (std::size_t bar = 0; bar < bars_.size(); ++bar) {
     if (height_of(bars_[bar]) <= ceiling) continue;
     const QRect column = bar_area(bar).adjusted(gap / 2, 0, -gap / 2, 0);
     for (const int down : {4, 9}) {
       painter.fillRect(column.left(), area.top() + down, column.width(), 2, theme().surface);
     }
-    const QString text = "↑ " + duration(std::llround(height_of(bars_[bar])));
+    towers.emplace_back(height_of(bars_[bar]), column);
+    taken += column;
+  }
+  std::ranges::sort(towers, std::greater(), &std::pair<double, QRect>::first);
+  painter.setPen(theme().text);
+  for (const auto& [height, column] : towers) {
+    const QString text = "↑ " + duration(std::llround(height));
     QRect label(column.right() + 2, area.top(), fontMetrics().horizontalAdvance(text) + 4,
                 fontMetrics().height());
-    if (label.right() > area.right()) label.moveRight(column.left() - 2);
-    if (label.left() < free_from) continue;
+    if (!area.contains(label) || taken.intersects(label)) label.moveRight(column.left() - 2);
+    if (!area.contains(label) || taken.intersects(label)) continue;
     painter.fillRect(label, translucent(theme().surface, 0.85));
-    painter.setPen(theme().text);
     painter.drawText(label, Qt::AlignCenter, text);
-    free_from = label.right();
+    taken += label;
   }
 }
 
@@ -153,9 +159,11 @@ void IterationChart::draw_numbers(QPainter& painter) const {
   std::vector<double> ticks = axis.ticks(spacing);
   std::erase_if(ticks, [](double tick) { return whole_tick(tick).isEmpty(); });
   draw_x_axis(painter, plot(), axis, ticks, count_tick);
-  painter.drawText(
-      QRect(body().right() + 2 * margin, plot().bottom() + 5, legend_width(), height()),
-      is_simulated ? "← iteration (simulated)" : "← iteration");
+  const std::int64_t each = bars_.front().count;
+  draw_elided(painter,
+              {body().right() + 2 * margin, plot().bottom() + 5, legend_width() - 2 * margin,
+               fontMetrics().height()},
+              plain(each > 1 ? "← iteration, mean of " + count_text(each) : "← iteration"));
 }
 
 void IterationChart::draw_sizes(QPainter& painter) const {
@@ -201,8 +209,9 @@ void IterationChart::draw_legend(QPainter& painter) const {
   const int pitch = fontMetrics().height() + 1;
   const int top = has_sizes_ ? strip().bottom() + 3 : 2, room = plot().bottom() - top;
   std::vector<std::size_t> shown = report::heaviest_rows({sums.begin(), sums.end()});
-  std::erase_if(shown, [&](std::size_t layer) { return sums[layer] == 0; });
-  shown.resize(std::min<std::size_t>(shown.size(), std::max(0, room / pitch)));
+  std::erase_if(shown, [&](std::size_t layer) { return sums[layer] <= sum_of(sums) / 1000; });
+  shown.resize(
+      std::min<std::size_t>(shown.size(), std::max(0, room / pitch - (is_simulated ? 1 : 0))));
   std::ranges::sort(shown);
   QRect row(body().right() + 2 * margin, plot().bottom() - pitch, legend_width() - 3 * margin,
             pitch);
@@ -216,6 +225,8 @@ void IterationChart::draw_legend(QPainter& painter) const {
                 Qt::AlignRight | Qt::AlignVCenter);
     row.translate(0, -pitch);
   }
+  painter.setPen(theme().warning);
+  if (is_simulated) draw_elided(painter, row, "on the simulated GPU");
 }
 
 QString IterationChart::describe(QPoint point) const {

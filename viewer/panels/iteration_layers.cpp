@@ -28,7 +28,7 @@ model::Ns sum_of(const Layers& layers) {
 
 QString layer_name(std::size_t layer) {
   if (layer < first_cause) return layer == 0 ? "kernels" : "copies, memsets";
-  if (layer == unexplained) return "idle";
+  if (layer == unexplained) return "idle: cause unclear";
   return "idle: " + plain(report::meaning_of(cause_of(layer)));
 }
 
@@ -48,7 +48,7 @@ double ceiling_of(const std::vector<timeline::IterationBar>& bars) {
   for (const timeline::IterationBar& bar : bars) heights.push_back(height_of(bar));
   std::ranges::sort(heights, std::greater());
   const std::size_t few = std::max<std::size_t>(1, heights.size() / 50);
-  const bool towers = heights.size() > 3 && heights[few] > 0 && heights[0] > 5 * heights[few];
+  const bool towers = heights.size() > 3 && heights[few] > 0 && heights[0] > 4 * heights[few];
   return std::max(1.0, towers ? 1.5 * heights[few] : heights[0]);
 }
 

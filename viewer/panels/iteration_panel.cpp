@@ -197,9 +197,8 @@ class IterationPanel final : public Pane {
     std::int64_t count = 0;
     for (const IterationBar& bar : bars) count += bar.count;
     if (range) caption = plain(count_of(count, "iteration")) + ' ' + where_text(range) + '.';
-    if (bars[0].count > 1) {
-      caption += QString(" A %1 is the mean of %2.")
-                     .arg(as_table_->isChecked() ? "row" : "bar", plain(count_text(bars[0].count)));
+    if (bars[0].count > 1 && as_table_->isChecked()) {
+      caption.prepend(plain("A row is the mean of " + count_text(bars[0].count) + ". "));
     }
     caption_->setText(caption);
     chart_->is_simulated = is_simulated(session_);

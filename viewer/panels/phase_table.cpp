@@ -53,9 +53,8 @@ Span span_of(const Phase& phase, Span::Kind kind, std::string full_name) {
   }
   span.true_time = times.synchronized;
   span.misleads = analysis::is_grave(std::abs(times.synchronized - times.host), times);
-  span.remark = span.misleads
-                    ? "a timer here would read " + error_text(times.host, times.synchronized)
-                    : report::stage_shares(times.stages);
+  span.remark = span.misleads ? "host time is " + error_text(times.host, times.synchronized)
+                              : report::stage_shares(times.stages);
   return span;
 }
 

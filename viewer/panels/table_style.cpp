@@ -167,7 +167,7 @@ std::vector<int> column_widths(const TableModel& model, const QFontMetrics& metr
   for (const Column& column : columns) {
     const int section = static_cast<int>(widths.size());
     wanted.push_back(column.bars ? 16 * em : content_width(model, section, metrics));
-    const int enough = column.kind == Kind::name ? std::max(10 * em, room * 3 / 10) : 12 * em;
+    const int enough = column.kind == Kind::name ? std::max(13 * em, room * 3 / 10) : 14 * em;
     const int least = column.bars ? 5 * em : std::min(wanted.back(), enough);
     widths.push_back(column.kind == Kind::figure ? wanted.back() : least);
   }

@@ -41,6 +41,18 @@ class Follower final : public QObject {
   bool is_outdated_ = true;
 };
 
+class Filter final : public QLineEdit {
+ protected:
+  // The style's own outline is lost on a dark background.
+  void paintEvent(QPaintEvent* event) override {
+    QLineEdit::paintEvent(event);
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(hasFocus() ? theme().accent : theme().line);
+    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
+  }
+};
+
 }  // namespace
 
 void follow(Session& session, QWidget& widget, std::function<void()> refresh) {
@@ -113,7 +125,7 @@ void Pane::add_body(QWidget* body) {
 }
 
 QLineEdit* Pane::add_filter(TableView& table) {
-  auto* filter = new QLineEdit;
+  auto* filter = new Filter;
   filter->setPlaceholderText("Filter");
   filter->setAccessibleName("Filter");
   filter->setClearButtonEnabled(true);
