@@ -1,4 +1,4 @@
-kernscope_stage(analysis PUBLIC kernscope_model tsl::robin_map)
+kernscope_stage(analysis PUBLIC kernscope_model tsl::robin_map PRIVATE cuda_headers)
 
 # The table of stages is compiled in as one string.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS stages/builtin.txt)

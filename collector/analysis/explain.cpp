@@ -1,6 +1,9 @@
 #include "analysis/explain.hpp"
 
 #include "analysis/findings/advisor.hpp"
+#include "analysis/kernels/shape_sums.hpp"
+#include "analysis/kernels/typical_launch.hpp"
+#include "analysis/memory/peaks.hpp"
 #include "analysis/time/clock_timers.hpp"
 #include "analysis/time/distortion.hpp"
 #include "analysis/time/event_timers.hpp"
@@ -29,18 +32,20 @@ class Explainer {
 
   void add(const Linker::Item& item) {
     switch (item.what) {
-      case What::call: return add(graph_.add_call(item.event, item.operations));
+      case What::call:
+        memory_.add_call(item.event);
+        return add(graph_.add_call(item.event, item.operations));
       case What::clock_read: return clock_timers_.add(item.event);
       case What::note: return phases_.note(item.event);
       case What::range_begin:
+        memory_.advance(item.event.start - 1);
         gaps_.note_boundary(item.event, item.event.start);
         if (observer_ != nullptr && &tree_of(item.event) == &phases_)
           observer_->phase_begins(item.event);
         return tree_of(item.event).begin(item.event);
-      case What::range_end:
-        gaps_.note_boundary(item.event, item.event.end);
-        return tree_of(item.event).end(item.event);
+      case What::range_end: return end(item.event);
       case What::operation_start:
+        shapes_.add(item.event);
         // A migration holds up a kernel, and is in no stream's order.
         if (!item.operations->has_launch && !is_migration(catalog_.label(item.event))) {
           add(graph_.add_unlaunched(*item.operations));
@@ -57,6 +62,10 @@ class Explainer {
     summary_.operators = operators_.by_name();
     summary_.timers = timer_sums_.judge(catalog_, names_);
     summary_.distortion = distortion_of(recording_, survey_, summary_);
+    summary_.memory = memory_.finish();
+    auto shapes = std::make_shared<KernelShapes>(shapes_.finish());
+    shapes->dominant = launch_picker_.finish(evidence_.working_time());
+    summary_.kernel_shapes = std::move(shapes);
     summary_.findings = advisor_.findings(graph_.recorded().end().ns);
     // What follows the last call and the last operation is the program's own code.
     summary_.critical_path = critical_path_.end().path;
@@ -67,6 +76,14 @@ class Explainer {
  private:
   PhaseTree& tree_of(const model::Event& range) {
     return catalog_.label(range).kind == model::Kind::range ? phases_ : operators_;
+  }
+
+  void end(const model::Event& range) {
+    memory_.advance(range.end);
+    gaps_.note_boundary(range, range.end);
+    PhaseTree& tree = tree_of(range);
+    const PhaseTree::Node node = tree.end(range);
+    if (&tree == &phases_) memory_.end_phase(range, node);
   }
 
   std::int32_t loop_of(const Step& step) const {
@@ -94,6 +111,7 @@ class Explainer {
     spans_.add(step);
     event_timers_.add(step);
     launch_times_.add(step);
+    launch_picker_.add(step);
     advisor_.add(step);
     critical_path_.run(step);
     if (observer_ != nullptr) observer_->step(step);
@@ -116,6 +134,9 @@ class Explainer {
   ClockTimers clock_timers_{survey_, graph_, spans_, timer_sums_};
   EventTimers event_timers_{catalog_, survey_, graph_, spans_, timer_sums_};
   LaunchTimes launch_times_{catalog_};
+  MemoryPeaks memory_{recording_, survey_, summary_, names_, phases_, operators_};
+  ShapeSums shapes_{recording_, summary_};
+  LaunchPicker launch_picker_{catalog_, summary_};
   Evidence evidence_{recording_, catalog_, survey_,    summary_,
                      names_,     phases_,  operators_, gaps_.host_waits()};
   Advisor advisor_{evidence_};

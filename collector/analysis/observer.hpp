@@ -29,6 +29,7 @@ class Observer {
 
   /// The device holds so many bytes from this time on. In time order for each device.
   virtual void memory_held(model::DeviceId device, Ns time, std::int64_t bytes) = 0;
+  virtual void tensors_held(model::DeviceId device, Ns time, std::int64_t bytes) = 0;
 
   /// Before all that follows. The survey lasts until `finish`.
   virtual void begin(const Survey& survey) = 0;

@@ -250,6 +250,8 @@ class Parser final : private OptionSet {
                   "The functions that kept the GPU waiting");
     app_.add_flag("--print-launches", options.launches,
                   "Kernels' launch time, queue delay and line");
+    app_.add_flag("--print-shapes", options.shapes, "Kernels by launch shape, and slow launches");
+    app_.add_flag("--print-memory", options.memory, "Memory over time, its peaks and who held it");
     app_.add_flag("--print-gpu-trace", options.gpu_trace, "Every GPU operation, in time order");
     app_.add_flag("--print-api-trace", options.api_trace, "Every CUDA call, in time order");
     add_value("--stages", "FILE", "Your own rows of a stage and a name pattern",

@@ -10,8 +10,11 @@ void FindingCheck::inspect(const analysis::Summary& summary) {
   std::string text;
   std::set<std::string_view> named;
   for (const analysis::Finding& finding : summary.findings) {
-    const bool is_asked = std::ranges::any_of(
-        ids_, [&](const std::string& id) { return id == finding.id || id == any_finding; });
+    // That one is a pointer, which a healthy program gets too.
+    const bool is_fault = finding.id != "dominant-kernel";
+    const bool is_asked = std::ranges::any_of(ids_, [&](const std::string& id) {
+      return id == finding.id || (id == any_finding && is_fault);
+    });
     if (!is_asked || !named.insert(finding.id).second) continue;
     text += (text.empty() ? "" : ", ") + finding.id;
     if (!finding.where.empty()) text += " (" + finding.where + ")";

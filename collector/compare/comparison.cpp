@@ -54,7 +54,13 @@ class Comparer {
     result_.gaps = changes_in(gap_figures);
     result_.counts = changes_in(count_figures);
     shorten_kernel_names();
-    settle_counts();
+    // Sources differ in which pools they know.
+    const auto tells_alike = [&](const Run* run) {
+      return run->summary.memory && run->description.source == runs_.front()->description.source;
+    };
+    if (std::ranges::all_of(runs_, tells_alike)) result_.memory = changes_in(memory_figures);
+    settle(result_.counts);
+    settle(result_.memory);
     dismiss_tiny_gaps();
     result_.findings_came = findings_only_in(after_, before_);
     result_.findings_went = findings_only_in(before_, after_);
@@ -182,11 +188,11 @@ class Comparer {
   }
 
   // A count has no error of measurement, so two single runs differ by just what was seen.
-  void settle_counts() {
-    std::erase_if(result_.counts, [](const Change& count) {
+  void settle(Changes& counts) const {
+    std::erase_if(counts, [](const Change& count) {
       return count.difference.before == 0 && count.difference.after == 0;
     });
-    for (Change& count : result_.counts) {
+    for (Change& count : counts) {
       if (count.difference.margin || !result_.complete) continue;
       count.difference.margin = 0;
       count.verdict = judge(count.difference, options_.tolerance);

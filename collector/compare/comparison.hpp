@@ -47,6 +47,7 @@ struct Comparison {
   Changes iteration;  // One of the longest loop: its time, its kernels and its idle time.
   Changes phases, kernels, copies, gaps;
   Changes counts;  // Of launches, waits and operations. `faster` stands for fewer.
+  Changes memory;  // The peak of each pool in bytes, if all runs tell of memory alike.
   std::vector<analysis::Finding> findings_came, findings_went;
   std::vector<model::Notice> warnings;
 };

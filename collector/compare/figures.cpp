@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/memory/memory_use.hpp"
 #include "analysis/phase_paths.hpp"
 #include "spool/call_class.hpp"
 
@@ -156,6 +157,18 @@ Figures count_figures(const Summary& summary) {
           {"waits", plain(waits)},
           {"kernels", plain(summary.totals.kernels)},
           {"copies", plain(summary.totals.copies)}};
+}
+
+Figures memory_figures(const Summary& summary) {
+  Figures figures;
+  if (!summary.memory) return figures;
+  const analysis::PoolBytes peaks = summary.memory->peaks();
+  for (std::size_t pool = 0; pool < peaks.bytes.size(); ++pool) {
+    if (const auto& peak = peaks.bytes[pool]) {
+      figures.push_back({std::string(analysis::pool_names[pool]), plain(*peak)});
+    }
+  }
+  return figures;
 }
 
 Measure gpu_work(const Summary& summary) {

@@ -20,6 +20,7 @@ Figures kernel_figures(const analysis::Summary& summary);
 Figures copy_figures(const analysis::Summary& summary);
 Figures gap_figures(const analysis::Summary& summary);
 Figures count_figures(const analysis::Summary& summary);
+Figures memory_figures(const analysis::Summary& summary);
 
 /// The span of the GPU's work, less set-up and the profiler's own work.
 Measure gpu_work(const analysis::Summary& summary);

@@ -20,9 +20,9 @@ std::int64_t whole(double number) {
   return std::llround(number);
 }
 
-std::string_view verdict_of(const Change& change, bool counts) {
-  if (counts && change.is_real()) return change.verdict == Verdict::faster ? "fewer" : "more";
-  return name_of(change.verdict);
+std::string_view verdict_of(const Change& change, Unit unit) {
+  if (unit == Unit::time || !change.is_real()) return name_of(change.verdict);
+  return change.verdict == Verdict::slower ? "more" : unit == Unit::count ? "fewer" : "less";
 }
 
 std::string files_text(const std::vector<std::string>& names) {
@@ -44,7 +44,7 @@ void write_table(const ChangeTable& table, const Changes& changes, Page& page) {
   if (shown.size() < changes.size()) {
     rows[0][0] += fmt::format(" ({} of {})", shown.size(), count_text(std::ssize(changes)));
   }
-  for (const Change* change : shown) rows.push_back(cells_of(*change, table.counts()));
+  for (const Change* change : shown) rows.push_back(cells_of(*change, table.unit));
   if (rows[1].size() > rows[0].size()) rows[0].emplace_back("times");
   page.table(std::move(rows));
 }
@@ -82,7 +82,7 @@ void write_csv(const Comparison& comparison, report::Output& out) {
   if (!comparison.complete) note += note.empty() ? "incomplete" : " incomplete";
   const auto write = [&](const ChangeTable& table, const Change& change) {
     const Difference& difference = change.difference;
-    csv.text(table.key).text(change.name).text(verdict_of(change, table.counts()));
+    csv.text(table.key).text(change.name).text(verdict_of(change, table.unit));
     csv.number(difference.before).number(difference.after).number(difference.amount());
     csv.number(difference.margin).number(change.calls_before).number(change.calls_after).end(note);
   };
@@ -100,14 +100,14 @@ void write_csv(const Comparison& comparison, report::Output& out) {
   for (const auto& warning : comparison.warnings) write_words("warnings", warning.id, warning.text);
 }
 
-void describe(const Change& change, bool counts, auto& json) {
+void describe(const Change& change, Unit unit, auto& json) {
   const Difference& difference = change.difference;
-  const std::string unit = counts ? "" : "_ns";
-  json.field("verdict", verdict_of(change, counts));
-  json.field("before" + unit, whole(difference.before));
-  json.field("after" + unit, whole(difference.after));
-  json.field("change" + unit, whole(difference.amount()));
-  json.field("margin" + unit,
+  const std::string suffix = unit == Unit::time ? "_ns" : unit == Unit::size ? "_bytes" : "";
+  json.field("verdict", verdict_of(change, unit));
+  json.field("before" + suffix, whole(difference.before));
+  json.field("after" + suffix, whole(difference.after));
+  json.field("change" + suffix, whole(difference.amount()));
+  json.field("margin" + suffix,
              difference.margin ? std::optional(whole(*difference.margin)) : std::nullopt);
   if (change.calls_before + change.calls_after == 0) return;
   json.field("calls_before", whole(change.calls_before));
@@ -132,7 +132,7 @@ void write_json(const Comparison& comparison, report::JsonDocument& json) {
   write_names("before", comparison.before);
   write_names("after", comparison.after);
   json.field("timed", valid_utf8(comparison.overall.name));
-  describe(comparison.overall, false, json);
+  describe(comparison.overall, Unit::time, json);
   json.field("speedup", times.after > 0 ? std::optional(times.before / times.after) : std::nullopt);
   json.field("spread_from", times.from_runs ? "runs" : times.margin ? "iterations" : "nothing");
   json.field("tolerance", comparison.tolerance);
@@ -146,7 +146,7 @@ void write_json(const Comparison& comparison, report::JsonDocument& json) {
                 row.field("name", change.name);
                 if (table.changes == &Comparison::kernels)
                   row.field("short_name", change.short_name);
-                describe(change, table.counts(), row);
+                describe(change, table.unit, row);
               });
   }
   json.rows("findings_came", comparison.findings_came, describe_finding);
@@ -178,9 +178,10 @@ std::string verdict_sentence(const Comparison& comparison) {
                      duration_text(whole(*times.margin)));
 }
 
-Cells cells_of(const Change& change, bool counts) {
+Cells cells_of(const Change& change, Unit unit) {
   const auto text = [&](double amount) {
-    return counts ? count_text(whole(amount)) : duration_text(whole(amount));
+    if (unit == Unit::size) return size_text(whole(amount));
+    return unit == Unit::count ? count_text(whole(amount)) : duration_text(whole(amount));
   };
   const Difference& difference = change.difference;
   const double amount = difference.amount();
@@ -189,7 +190,7 @@ Cells cells_of(const Change& change, bool counts) {
               change.is_real() ? (amount > 0 ? '+' : '-') + text(std::abs(amount)) : ""};
   cells.emplace_back(change.is_new()    ? "new"
                      : change.is_gone() ? "gone"
-                                        : verdict_of(change, counts));
+                                        : verdict_of(change, unit));
   const std::string was = count_text(whole(change.calls_before));
   const std::string is = count_text(whole(change.calls_after));
   if (change.calls_before + change.calls_after > 0) {

@@ -12,11 +12,12 @@ using Paragraphs = std::vector<std::string>;
 inline constexpr std::string_view simulated_notice =
     "SIMULATED: these times are from the simulated GPU, and not from a real one.";
 
+enum class Unit { time, count, size };
+
 struct ChangeTable {
   std::string_view key, title;
   compare::Changes compare::Comparison::*changes;
-
-  bool counts() const { return changes == &compare::Comparison::counts; }
+  Unit unit = Unit::time;
 };
 
 inline constexpr ChangeTable change_tables[] = {
@@ -25,13 +26,14 @@ inline constexpr ChangeTable change_tables[] = {
     {"kernels", "KERNEL", &compare::Comparison::kernels},
     {"copies", "COPY OR MEMSET", &compare::Comparison::copies},
     {"gaps", "IDLE, BY CAUSE", &compare::Comparison::gaps},
-    {"counts", "NUMBER OF", &compare::Comparison::counts}};
+    {"counts", "NUMBER OF", &compare::Comparison::counts, Unit::count},
+    {"memory", "PEAK MEMORY", &compare::Comparison::memory, Unit::size}};
 
 std::string verdict_sentence(const compare::Comparison& comparison);
 
 /// Name, before, after, change, verdict, and the calls if there are any. An amount that noise may
 /// explain is left out.
-Cells cells_of(const compare::Change& change, bool counts);
+Cells cells_of(const compare::Change& change, Unit unit);
 
 /// The findings that went and came, and what a single run cannot show.
 Paragraphs remarks_on(const compare::Comparison& comparison);

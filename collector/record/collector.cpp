@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "record/command_line.hpp"
 #include "record/cpu_allotment.hpp"
 #include "record/python_hook.hpp"
+#include "support/command_line.hpp"
 #include "support/process.hpp"
 
 namespace kernscope::record {

@@ -49,6 +49,12 @@ void CudaDecoder::decode(const RawRecord& record, Slots& slots, std::int32_t thr
       return;
     case Type::transfer: deferred_.emplace_back(record.as<spool::Transfer>()); return;
     case Type::paging: deferred_.emplace_back(record.as<spool::Paging>()); return;
+    case Type::memory:
+      deferred_.emplace_back(MemoryDecoder::Record{record.as<spool::Memory>(), thread,
+                                                   record.head.name >= spool::first_site_slot
+                                                       ? destination_.sites.entry_for(slot)
+                                                       : nullptr});
+      return;
     case Type::clock_read: return add_clock_read(record.as<spool::ClockRead>(), slot, thread);
     case Type::overhead: return add_overhead(record.as<spool::Overhead>(), slot.text);
     default: return;
@@ -121,28 +127,31 @@ void CudaDecoder::add(const NamedCall& call) {
   event.correlation = ledger_.widen(record.correlation);
   const bool kept = destination_.capture.contains(event.start);
   if (!ledger_.add_call(event.correlation, from_record, expectation(record, call.call_class),
-                        kept) ||
-      !kept) {
+                        kept)) {
     return;
   }
-  if ((record.head.flags & spool::Call::own) != 0) return add_phase_sync(event, call.thread);
+  if ((record.head.flags & spool::Call::own) != 0) {
+    if (kept) add_phase_sync(event, call.thread);
+    return;
+  }
+  const bool captured = (record.head.flags & spool::Call::captured) != 0;
+  const model::Label label{.kind = Kind::call,
+                           .name = call.name,
+                           .flags = captured ? model::flag::captured : 0,
+                           .result = record.result,
+                           .context = record.context,
+                           .stream = record.stream};
+  event.value = record.value;
+  event.extra = record.extra;
+  memory.add_call(event, label, call.call_class, call.thread, call.site.get(), kept);
+  if (!kept) return;
   // While any kernel runs, it may be holding back the records of all before it.
   if (spool::starts_gpu_work(call.call_class)) idle_since_.reset();
   if (!idle_since_ && counts().launches > 0 && call.call_class == CallClass::wait_device) {
     idle_since_ = event.end;
   }
-  const bool captured = (record.head.flags & spool::Call::captured) != 0;
-  event.value = record.value;
-  event.extra = record.extra;
   event.track = destination_.builder.track({Lane::calls, process_, call.thread});
-  destination_.sites.add(event,
-                         {.kind = Kind::call,
-                          .name = call.name,
-                          .flags = captured ? model::flag::captured : 0,
-                          .result = record.result,
-                          .context = record.context,
-                          .stream = record.stream},
-                         call.site.get());
+  destination_.sites.add(event, label, call.site.get());
 }
 
 void CudaDecoder::add_phase_sync(model::Event event, std::int64_t thread) {

@@ -5,6 +5,7 @@
 #include "record/destination.hpp"
 #include "record/device_map.hpp"
 #include "record/ledger.hpp"
+#include "record/memory_decoder.hpp"
 #include "record/records.hpp"
 
 namespace kernscope::record {
@@ -18,7 +19,10 @@ class CudaDecoder {
   };
 
   CudaDecoder(Destination& destination, model::ProcessId process)
-      : devices(destination.builder, process), destination_(destination), process_(process) {}
+      : devices(destination.builder, process),
+        memory(destination, process, devices),
+        destination_(destination),
+        process_(process) {}
 
   void decode(const RawRecord& record, Slots& slots, std::int32_t thread);
 
@@ -33,6 +37,7 @@ class CudaDecoder {
 
   CuptiClock cupti_clock;
   DeviceMap devices;
+  MemoryDecoder memory;
 
  private:
   struct NamedCall {
@@ -46,12 +51,14 @@ class CudaDecoder {
     spool::Kernel record;
     model::StringId name;
   };
-  using Deferred = std::variant<NamedCall, NamedKernel, spool::Transfer, spool::Paging>;
+  using Deferred =
+      std::variant<NamedCall, NamedKernel, spool::Transfer, spool::Paging, MemoryDecoder::Record>;
 
   void add(const NamedCall& call);
   void add(const NamedKernel& kernel);
   void add(const spool::Transfer& transfer);
   void add(const spool::Paging& paging);
+  void add(const MemoryDecoder::Record& record) { memory.add(record); }
   void add_clock_read(const spool::ClockRead& read, Slot& site, std::int32_t thread);
   void add_phase_sync(model::Event event, std::int64_t thread);
   void add_overhead(const spool::Overhead& overhead, const std::string& own_name);

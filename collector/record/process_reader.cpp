@@ -132,6 +132,7 @@ void ProcessReader::finish(Tally& tally) {
   for (auto& [id, writer] : writers_) ranges_.end_thread(writer.thread, end);
   ranges_.end_process(end);
   cuda_.settle(true);
+  cuda_.memory.end_process(end);
   add_to(tally);
   spool_.remove_file();
 }

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "record/command_line.hpp"
+#include "support/command_line.hpp"
 #include "support/process.hpp"
 
 namespace kernscope::record {

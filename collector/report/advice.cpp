@@ -6,6 +6,7 @@
 #include <map>
 
 #include "report/highlights.hpp"
+#include "report/shape_text.hpp"
 #include "report/style.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -63,6 +64,17 @@ std::string shortened(std::string text) {
   return clipped_at_end(text, width_of(text) - 4);
 }
 
+std::string words_of_advice(const Finding& finding) {
+  return printable(finding.advice.substr(0, finding.advice.find('\n')));
+}
+
+// A command follows the words on a line of its own. It is never cut, as it is there to be pasted.
+Lines command_of(const Finding& finding) {
+  const std::size_t start = finding.advice.find('\n');
+  if (start == std::string::npos) return {};
+  return command_lines(std::string_view(finding.advice).substr(start + 1), body_width);
+}
+
 // The evidence gives way to the advice.
 Lines brief_body(const Findings& entry) {
   const Findings told = first_of_each_id(entry);
@@ -70,7 +82,7 @@ Lines brief_body(const Findings& entry) {
   for (const Finding* finding : told) {
     evidence += (evidence.empty() ? "" : " ") + placed_evidence(*finding, max_place_width);
   }
-  std::string advice = printable(entry.front()->advice);
+  std::string advice = words_of_advice(*entry.front());
   if (const auto others = std::ssize(entry) - std::ssize(told); others > 0) {
     advice = fmt::format("Likewise {}. {}", count_of(others, "other timer"), advice);
   }
@@ -82,6 +94,12 @@ Lines brief_body(const Findings& entry) {
     lines = wrapped_sentences(evidence + advice, body_width);
   }
   lines.resize(std::min(lines.size(), max_body_lines));
+  Lines command = command_of(*entry.front());
+  const auto is_wide = [](const std::string& line) { return width_of(line) > body_width; };
+  if (command.size() > max_body_lines || std::ranges::any_of(command, is_wide)) {
+    command = {"--print-findings has the command."};
+  }
+  lines.insert(lines.end(), command.begin(), command.end());
   return lines;
 }
 
@@ -195,7 +213,8 @@ Lines Advice::full() const {
     for (const Finding* finding : entries_[index]) {
       add_indented(lines, wrapped_sentences(placed_evidence(*finding, INT_MAX), body_width));
     }
-    add_indented(lines, wrapped_sentences(printable(entries_[index].front()->advice), body_width));
+    add_indented(lines, wrapped_sentences(words_of_advice(*entries_[index].front()), body_width));
+    add_indented(lines, command_of(*entries_[index].front()));
   }
   return lines;
 }

@@ -34,8 +34,10 @@ ChromeLayout::ChromeLayout(const model::Catalog& catalog) : catalog_(catalog) {
     groups_.push_back({pids_.take(process.pid > 0 ? process.pid : model::unknown), name});
   }
   for (const model::Track& track : catalog.tracks) {
-    track_strands_.push_back(
-        track.lane == Lane::details || track.lane == Lane::samples ? 0 : strand_of(track));
+    track_strands_.push_back(track.lane == Lane::details || track.lane == Lane::samples ||
+                                     track.lane == Lane::memory
+                                 ? 0
+                                 : strand_of(track));
   }
 }
 

@@ -1,5 +1,6 @@
 #include <tsl/robin_map.h>
 
+#include "analysis/memory/ledger.hpp"
 #include "analysis/summary.hpp"
 #include "report/chrome_events.hpp"
 #include "report/chrome_layout.hpp"
@@ -108,6 +109,18 @@ class ChromeTrace {
     }
   }
 
+  // Counters belong to a process, and these to all: they go with the first.
+  void write_level(const analysis::Account& account, Ns time) {
+    const std::int32_t number =
+        account.device != model::unknown ? catalog_.devices[account.device].number : model::unknown;
+    json_.row([&](JsonRow& row) {
+      row.field("ph", "C");
+      row.field("name", pool_text(account.pool, number) + " memory");
+      write_moment(row, {layout_.pid_of(0), 0}, time);
+      row.object("args", [&] { row.field("bytes", account.level); });
+    });
+  }
+
   void write_names() {
     for (const ChromeLayout::Group& group : layout_.groups()) {
       write_metadata("process_name", {group.pid, 0}, "name", valid_utf8(group.name));
@@ -212,6 +225,9 @@ void write_chrome_trace(const model::Recording& recording, Output& out, const Pr
     json.array("traceEvents", [&] {
       trace.write_span();
       while (const model::Event* event = events.next()) trace.write_event(*event);
+      analysis::for_each_memory_level(recording, [&](const analysis::Account& account, Ns time) {
+        trace.write_level(account, time);
+      });
       trace.write_names();
     });
   });

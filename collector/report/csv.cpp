@@ -4,7 +4,9 @@
 #include "report/formats.hpp"
 #include "report/host_sections.hpp"
 #include "report/listings.hpp"
+#include "report/memory_listings.hpp"
 #include "report/profile.hpp"
+#include "report/shape_listings.hpp"
 #include "report/traces.hpp"
 
 namespace kernscope::report {
@@ -173,6 +175,13 @@ void write_csv(const Report& report, Output& out) {
       {options.gaps || options.stages, listing::devices},
       {options.gaps, listing::gap_sites},
       {options.host_code, listing::host_code},
+      {options.memory, listing::memory_pools},
+      {options.memory, listing::memory_phases},
+      {options.memory, listing::memory_failures},
+      {options.memory, listing::memory_holders},
+      {options.memory, listing::memory_over_time},
+      {options.shapes, listing::shapes},
+      {options.shapes, listing::outliers},
       {options.launches, listing::kernels}};
   for (const auto& [is_asked, listing] : listings) {
     if (is_asked) write_listing(listing, report.summary, table);

@@ -3,6 +3,8 @@
 #include "report/host_sections.hpp"
 #include "report/json_writer.hpp"
 #include "report/listings.hpp"
+#include "report/memory_listings.hpp"
+#include "report/shape_listings.hpp"
 #include "report/traces.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -131,6 +133,27 @@ void write_explanation(JsonDocument& json, const analysis::Summary& summary) {
   }
 }
 
+void write_memory(JsonDocument& json, const analysis::Summary& summary) {
+  JsonOf fields(json);
+  json.object("memory", [&] {
+    describe_memory(fields, summary);
+    for (const Listing* listing :
+         {&listing::memory_pools, &listing::memory_phases, &listing::memory_failures,
+          &listing::memory_holders, &listing::memory_over_time}) {
+      write_listing(json, *listing, summary);
+    }
+  });
+}
+
+void write_shapes(JsonDocument& json, const analysis::Summary& summary) {
+  JsonOf fields(json);
+  write_listing(json, listing::shapes, summary);
+  write_listing(json, listing::outliers, summary);
+  json.key("dominant_kernel");
+  if (!summary.kernel_shapes || !summary.kernel_shapes->dominant) return json.value(std::nullopt);
+  json.object([&] { describe_typical_launch(fields, *summary.kernel_shapes->dominant); });
+}
+
 // A field that is unknown or does not apply is left out.
 void write_trace(JsonDocument& json, const Trace& trace, const model::Recording& recording) {
   const auto write_values = [&](JsonRow& row, std::span<const Value> values) {
@@ -171,6 +194,8 @@ void write_json(const Report& report, Output& out) {
     json.rows("calls", summary.calls, write_call);
     json.rows("ranges", summary.ranges, write_range);
     write_explanation(json, summary);
+    write_memory(json, summary);
+    write_shapes(json, summary);
     if (report.options.iterations) write_listing(json, listing::iterations, summary);
     if (report.options.gpu_trace) write_trace(json, gpu_trace, report.recording);
     if (report.options.api_trace) write_trace(json, api_trace, report.recording);

@@ -59,6 +59,10 @@ std::optional<Known> known_if(bool known, Known value) {
   return known ? std::optional(value) : std::nullopt;
 }
 
+inline std::optional<std::int64_t> unless_zero(std::int64_t number) {
+  return known_if(number > 0, number);
+}
+
 inline std::optional<std::string_view> unless_empty(std::string_view text) {
   return known_if(!text.empty(), text);
 }

@@ -7,8 +7,10 @@
 #include "report/heading.hpp"
 #include "report/highlights.hpp"
 #include "report/host_sections.hpp"
+#include "report/memory_text.hpp"
 #include "report/sections.hpp"
 #include "report/series.hpp"
+#include "report/shape_text.hpp"
 
 namespace kernscope::report {
 namespace {
@@ -89,6 +91,7 @@ Lines middle_lines(const Report& report, std::size_t room) {
   Block devices = summary.devices.size() > 1 ? block_of(overlap_section(summary), screen) : Block{};
   Block notes = block_of(note_section(summary), screen);
   Block course = block_of({iteration_sentences(summary), stage_sentences(summary)});
+  Block remarks = block_of({memory_sentence(summary), outlier_sentence(summary)});
 
   // Lines go to these wishes in turn. One for no items is passed over.
   const std::size_t all = max_ranked_rows;
@@ -104,6 +107,7 @@ Lines middle_lines(const Report& report, std::size_t room) {
                                                    {host, 2},
                                                    {early, 1},
                                                    {course, 2},
+                                                   {remarks, 1},
                                                    {devices, 2},
                                                    {advice, 2},
                                                    {notes, 2},
@@ -114,6 +118,7 @@ Lines middle_lines(const Report& report, std::size_t room) {
                                                    {host, 4},
                                                    {early, 3},
                                                    {kernels, 3},
+                                                   {remarks, 2},
                                                    {phases, key_phases * 2},
                                                    {timers, 10},
                                                    {copies, 2},
@@ -141,8 +146,9 @@ Lines middle_lines(const Report& report, std::size_t room) {
   }
 
   Lines lines;
-  for (const Block* block : {&timers, &advice, &phases, &notes, &operators, &parts, &course,
-                             &causes, &host, &early, &devices, &kernels, &copies, &calls}) {
+  for (const Block* block :
+       {&timers, &advice, &phases, &notes, &operators, &parts, &course, &causes, &host, &early,
+        &devices, &kernels, &remarks, &copies, &calls}) {
     lines.insert(lines.end(), block->lines.begin(), block->lines.end());
   }
   return lines;
@@ -173,6 +179,8 @@ Lines bottom_lines(const Report& report) {
       {"stages", !summary.stages.empty()},
       {"gaps", summary.totals.gpu_idle > 0},
       {"host-code", summary.host_code != nullptr},
+      {"memory", summary.memory != nullptr},
+      {"shapes", has_shapes(summary)},
       {"launches", !summary.kernels.empty()},
       {summary.devices.empty() ? "api-trace" : "gpu-trace",
        !summary.devices.empty() || !summary.calls.empty()}};
@@ -184,7 +192,7 @@ Lines bottom_lines(const Report& report) {
   Lines lines = caveats(report);
   lines.emplace(lines.begin());
   const auto line = [&] { return fmt::format("More: --print-{{{}}}", fmt::join(names, ",")); };
-  for (const std::string_view minor : {"launches", "gpu-trace", "stages"}) {
+  for (const std::string_view minor : {"launches", "gpu-trace", "stages", "iterations", "shapes"}) {
     if (width_of(line()) > default_columns) std::erase(names, minor);
   }
   lines.push_back(line());

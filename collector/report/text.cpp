@@ -7,10 +7,12 @@
 #include "report/graph_text.hpp"
 #include "report/heading.hpp"
 #include "report/host_sections.hpp"
+#include "report/memory_text.hpp"
 #include "report/overview.hpp"
 #include "report/profile.hpp"
 #include "report/row_names.hpp"
 #include "report/sections.hpp"
+#include "report/shape_text.hpp"
 #include "report/style.hpp"
 #include "report/traces.hpp"
 #include "support/text.hpp"
@@ -167,6 +169,13 @@ void write_explanation(const Report& report, Output& out) {
           "No stacks were recorded in a gap, or before the first CUDA call.");
   }
   if (options.launches) write({launch_section}, "No kernels were recorded.");
+  if (options.shapes && !has_shapes(report.summary)) {
+    write_paragraph({"No kernels were recorded."}, out);
+  } else if (options.shapes) {
+    write_shapes(report.summary, options.screen, out);
+    write({outlier_section}, "No launch took far longer than its kernel's median.");
+  }
+  if (options.memory) write_memory(report, out);
   if (options.timers || options.findings || options.gaps) write_paragraph(caveats(report), out);
 }
 

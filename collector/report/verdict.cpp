@@ -2,6 +2,7 @@
 
 #include "report/heading.hpp"
 #include "report/highlights.hpp"
+#include "report/memory_text.hpp"
 #include "report/style.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -121,6 +122,9 @@ std::string verdict_sentences(const Report& report) {
 Lines verdict(const Report& report) {
   const Summary& summary = report.summary;
   Lines lines = wrapped_sentences(wrong_timer_sentence(summary.timers), default_columns);
+  if (std::string shortage = out_of_memory_sentence(summary); !shortage.empty()) {
+    lines.insert(lines.begin(), std::move(shortage));
+  }
   const std::size_t emphasized = std::max<std::size_t>(lines.size(), 1);
   const std::string text = gpu_sentence(summary) + idle_sentence(summary) + run_sentence(report);
   for (std::string& line : wrapped_sentences(text, default_columns))

@@ -106,6 +106,32 @@ SELECT start_ns, end_ns, duration_ns, name, pid, thread, correlation FROM _all W
 CREATE VIEW paging AS
 SELECT start_ns, end_ns, duration_ns, name, pid, device, value AS amount FROM _all WHERE lane = 7;
 
+CREATE VIEW _memory AS
+SELECT *, kind = 14 AND name = 'tensor' AS of_tensor,
+  name IN ('virtual memory', 'cuMemRelease') AS of_handle,
+  value < 0 OR name GLOB '*Free*' OR name GLOB '*Unregister' OR name = 'cuMemRelease' AS frees
+FROM _all
+WHERE lane IN (2, 10) AND extra != 0 AND result = 0 AND flags & 32 = 0
+  AND (name IN ('allocation', 'virtual memory', 'tensor', 'cuMemRelease')
+    OR name GLOB '*alloc*' OR name GLOB '*Alloc*' OR name GLOB '*Free*' OR name GLOB '*egister');
+
+CREATE VIEW allocations AS
+SELECT time_ns AS start_ns, freed_ns AS end_ns, pool, name, pid,
+  iif(pool IN ('pinned', 'managed'), NULL, coalesce(device,
+    (SELECT d.number FROM _contexts c JOIN _devices d ON d.id = c.device
+     WHERE c.process = m.process AND c.context = call_context))) AS device,
+  value AS bytes, extra AS address, s.file, s.line, s.function
+FROM (
+  SELECT *, lead(time_ns) OVER (PARTITION BY process, of_tensor, of_handle, extra
+                                ORDER BY time_ns) AS freed_ns
+  FROM (
+    SELECT *, iif(frees, start_ns, end_ns) AS time_ns,
+      CASE WHEN of_tensor THEN 'tensors' WHEN target = 2 OR name GLOB '*Host*' THEN 'pinned'
+        WHEN target = 5 OR name GLOB '*Managed' THEN 'managed' ELSE 'device' END AS pool
+    FROM _memory)) m
+  CROSS JOIN _places s ON s.id = site
+WHERE NOT frees;
+
 CREATE VIEW devices AS
 SELECT number AS device, name, uuid, multiprocessors, compute_major, compute_minor, memory_bytes,
   memory_bandwidth

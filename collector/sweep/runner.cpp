@@ -8,8 +8,8 @@
 #include <fstream>
 #include <set>
 
-#include "record/command_line.hpp"
 #include "spool/text_hash.hpp"
+#include "support/command_line.hpp"
 #include "support/error.hpp"
 #include "support/file.hpp"
 #include "support/process.hpp"
@@ -24,7 +24,7 @@ Plan plan_of(const Options& options) {
   Plan plan{{}, {}, options.inputs, options.phase, options.checks_answers, options.answer_text};
   for (const Variant& variant : options.variants) {
     plan.variants.push_back(variant.name);
-    plan.commands.push_back(record::shareable_command_line(variant.words));
+    plan.commands.push_back(shareable_command_line(variant.words));
   }
   return plan;
 }

@@ -22,7 +22,7 @@ struct Explanation {
   struct Device {
     std::array<Packed, std::size(analysis::cause_names)> gaps;  // With a GapPart each.
     Packed busy;
-    Packed memory;                 // The weights are bytes.
+    Packed memory, tensors;        // The weights are bytes.
     std::vector<Level> projected;  // With a Timed each.
   };
   struct Thread {

@@ -118,6 +118,7 @@ class Layout {
     add(RowKind::paging, "paging", {level_of(device.paging)}, true);
     for (const TrackId track : device.paging) contents_.groups.back().events += whole(track).count;
     if (added.memory) add(RowKind::memory, "memory", {Level{added.memory}});
+    if (added.tensors) add(RowKind::memory, "tensors", {Level{added.tensors}});
   }
 
   void add_streams(std::vector<TrackId>& streams) {

@@ -29,6 +29,8 @@ enum class Type : std::uint8_t {
   stream_name,
   thread_name,
   problem,
+  // From any thread: see memory_record.hpp.
+  memory,
 };
 
 // A record names a text by one of its writer's slots, which a Text record has filled before.

@@ -3,6 +3,7 @@
 #include "trace/clock_reads.hpp"
 #include "trace/cost_sample.hpp"
 #include "trace/graph_capture.hpp"
+#include "trace/memory_records.hpp"
 #include "trace/native_stack.hpp"
 #include "trace/phase_sync.hpp"
 #include "trace/python_stack.hpp"
@@ -78,13 +79,13 @@ void enter(ThreadState& thread, const Function& function, const CUpti_CallbackDa
   }
 }
 
-void add_arguments(ThreadState& thread, const Function& function, const void* parameters,
-                   spool::Call& call) {
+Arguments add_arguments(ThreadState& thread, const Function& function, const void* parameters,
+                        spool::Call& call) {
   const bool succeeded = call.result == 0 || call.result == not_ready;
   const Arguments arguments = function.read_arguments(parameters, succeeded);
   call.value = arguments.value;
   call.extra = arguments.extra;
-  if (!arguments.has_stream) return;
+  if (!arguments.has_stream) return arguments;
 
   void* stream = arguments.stream;
   if (stream == nullptr) {
@@ -100,6 +101,19 @@ void add_arguments(ThreadState& thread, const Function& function, const void* pa
                            reinterpret_cast<void*>(arguments.value))) {
     call.head.flags |= spool::Call::captured;
   }
+  return arguments;
+}
+
+void write_virtual_memory(ThreadState& thread, const Arguments& arguments,
+                          const spool::Call& call) {
+  using What = spool::Memory::What;
+  write_memory(thread, arguments.created != 0 ? What::physical : What::mapping,
+               {.tick = call.end,
+                .bytes = call.value,
+                .address = call.extra,
+                .handle = arguments.created | arguments.mapped,
+                .device = arguments.device},
+               call.site);
 }
 
 void act_on(const Function& function, const spool::Call& call) {
@@ -150,8 +164,9 @@ void leave(ThreadState& thread, Api api, const Function& function, const CUpti_C
           data.functionReturnValue != nullptr ? *static_cast<int*>(data.functionReturnValue) : 0,
       .context = data.context != nullptr ? static_cast<std::int32_t>(data.contextUid) : -1,
       .stream = -1};
+  Arguments arguments;
   if (function.read_arguments != nullptr && data.functionParams != nullptr) {
-    add_arguments(thread, function, data.functionParams, call);
+    arguments = add_arguments(thread, function, data.functionParams, call);
   }
   if (needs_callback(function.call_class) || call.correlation == 0) [[unlikely]] {
     const Unnoticed unnoticed;
@@ -166,9 +181,14 @@ void leave(ThreadState& thread, Api api, const Function& function, const CUpti_C
         site_of_call(thread.writer, is_launch, call.result == 0 ? data.symbolName : nullptr);
   }
   thread.writer.write_named(call, function.name);
+  if ((arguments.created | arguments.mapped) != 0) write_virtual_memory(thread, arguments, call);
 }
 
 }  // namespace
+
+spool::Slot site_of_allocation(Writer& writer) {
+  return site_of_call(writer, false, nullptr);
+}
 
 void trace_calls(ApiMode mode) {
   const bool selects_records =

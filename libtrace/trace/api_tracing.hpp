@@ -11,4 +11,7 @@ void trace_calls(spool::ApiMode mode);
 
 void on_api_callback(Api api, std::uint32_t id, const CUpti_CallbackData& data);
 
+/// The user's line behind what a library is allocating on this thread.
+spool::Slot site_of_allocation(Writer& writer);
+
 }  // namespace kernscope::trace

@@ -70,6 +70,14 @@ std::int64_t bytes_of(const auto& p) {
   return 0;
 }
 
+// A pitched allocation takes more than it asks for.
+std::int64_t allocated_bytes_of(const auto& p) {
+  KERNSCOPE_TRY(p.pitch != nullptr ? *p.pitch * p.height : 0)
+  KERNSCOPE_TRY(p.pPitch != nullptr ? *p.pPitch * p.Height : 0)
+  KERNSCOPE_TRY(p.pitchedDevPtr->pitch * p.extent.height * p.extent.depth)
+  return bytes_of(p);
+}
+
 // An allocation passes the place for the address, and the others pass the address.
 template <typename Pointer>
 std::int64_t address_in(Pointer pointer) {
@@ -88,7 +96,18 @@ std::int64_t address_of(const auto& p) {
   KERNSCOPE_TRY(address_in(p.pp))
   KERNSCOPE_TRY(address_in(p.p))
   KERNSCOPE_TRY(p.pitchedDevPtr->ptr)
+  KERNSCOPE_TRY(address_in(p.handle))
   return 0;
+}
+
+void add_virtual_memory([[maybe_unused]] const auto& p, [[maybe_unused]] Arguments& arguments) {
+  if constexpr (requires { p.handle, p.prop->location; }) {
+    arguments.created = arguments.extra;
+    if (p.prop->location.type == CU_MEM_LOCATION_TYPE_DEVICE)
+      arguments.device = p.prop->location.id;
+  } else if constexpr (requires { p.handle, p.ptr; }) {
+    arguments.mapped = as_integer(p.handle);
+  }
 }
 
 #undef KERNSCOPE_TRY
@@ -105,8 +124,9 @@ Arguments read(const void* parameters, bool succeeded) {
   if constexpr (transfers || call_class == CallClass::prefetch) {
     arguments.value = bytes_of(p);
   } else if constexpr (call_class == CallClass::allocate || call_class == CallClass::release) {
-    arguments.value = bytes_of(p);
+    arguments.value = succeeded ? allocated_bytes_of(p) : bytes_of(p);
     arguments.extra = succeeded ? address_of(p) : 0;
+    if (succeeded) add_virtual_memory(p, arguments);
   } else {
     arguments.value = event_of(p);
     arguments.extra = second_event_of(p);

@@ -12,6 +12,10 @@ struct Arguments {
   bool has_stream = false;
   void* stream = nullptr;
   std::int64_t value = 0, extra = 0;  // As in model::Event.
+
+  // Of virtual memory: what cuMemCreate made, on this device or (-1) the host; what cuMemMap maps.
+  std::int64_t created = 0, mapped = 0;
+  std::int32_t device = -1;
 };
 
 /// Pointers among the parameters are followed only if the call succeeded.

@@ -8,6 +8,7 @@
 #include "trace/api_tracing.hpp"
 #include "trace/fatal_signals.hpp"
 #include "trace/flusher.hpp"
+#include "trace/memory_records.hpp"
 #include "trace/phase_sync.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/streams.hpp"
@@ -58,6 +59,15 @@ void record_managed_memory() {
   }
 }
 
+// A reset, a destroyed context and the last release of a primary one all come to this.
+void write_context_end(CUcontext context) {
+  ThreadState* thread = this_thread();
+  std::uint32_t id = 0;
+  if (thread == nullptr || cupti.GetContextId(context, &id) != CUPTI_SUCCESS) return;
+  write_memory(*thread, spool::Memory::What::context_end,
+               {.tick = thread->now(), .context = static_cast<std::int32_t>(id)});
+}
+
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData* data) {
   const Unnoticed unnoticed;
   switch (id) {
@@ -69,7 +79,9 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData* data) {
       return note_stream_created(data->context, data->resourceHandle.stream);
     case CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING:
       return note_stream_destroyed(data->resourceHandle.stream);
-    case CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING: return note_context_destroyed(data->context);
+    case CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:
+      write_context_end(data->context);
+      return note_context_destroyed(data->context);
     default: return;
   }
 }

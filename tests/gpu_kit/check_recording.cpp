@@ -1,5 +1,6 @@
 // check_recording RECORDING REPORT.json OUTPUT: whether a recording and its JSON report hold the
-// launches that a program announced in its output, in lines of `expect COUNT PART-OF-NAME`.
+// launches that a program announced in its output, in lines of `expect COUNT PART-OF-NAME`, and
+// the memory that it announced in lines of `peak BYTES KEY`.
 #include <simdjson.h>
 #include <sqlite3.h>
 
@@ -42,6 +43,19 @@ bool check_launches(simdjson::dom::element report, const char* output_path) {
   return met == expectations;
 }
 
+bool check_peaks(simdjson::dom::element report, const char* output_path) {
+  std::ifstream output(output_path);
+  bool all_met = true;
+  for (std::string line; std::getline(output, line);) {
+    std::string keyword, key;
+    std::int64_t expected = 0;
+    if (!(std::istringstream(line) >> keyword >> expected >> key) || keyword != "peak") continue;
+    const simdjson::dom::element found = report["memory"][key];
+    all_met &= compare(key, found.is_null() ? 0 : std::int64_t{found}, expected);
+  }
+  return all_met;
+}
+
 bool check_pairing(const char* recording_path) {
   store::Database recording(recording_path, store::Database::Access::read);
   // The store shuts views out, for files from anywhere. This one is our own.
@@ -63,7 +77,7 @@ int main(int argc, char** argv) try {
   const bool counted = check_launches(report, argv[3]);
   const bool paired = check_pairing(argv[1]);
   const bool whole = compare("dropped records", std::int64_t{report["dropped"]}, 0);
-  return counted && paired && whole ? 0 : 1;
+  return check_peaks(report, argv[3]) && counted && paired && whole ? 0 : 1;
 } catch (const std::exception& error) {
   std::printf("%s\n", error.what());
   return 1;

@@ -33,3 +33,21 @@ endforeach()
 add_custom_target(programs DEPENDS programs_workload programs_per_thread_streams
   programs_driver_api programs_nvtx programs_count_signals programs_sites programs_sites_not_inlined
   programs_sites_without_lines programs_plugin)
+
+kernscope_cuda_program(allocations programs allocations.cu)
+target_compile_options(programs_allocations PRIVATE -g)
+
+add_library(programs_c10 SHARED c10/profiler.cpp)
+add_library(programs_c10_cuda SHARED c10/allocator.cpp)
+foreach(name c10 c10_cuda)
+  set_target_properties(programs_${name} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;${CUDAToolkit_LIBRARY_DIR}")
+endforeach()
+target_link_libraries(programs_c10_cuda PRIVATE programs_c10 CUDA::cudart)
+target_link_options(programs_c10_cuda PRIVATE LINKER:--enable-new-dtags)
+
+# The tests look up lines in these, also from a bundle.
+configure_file(allocations.cu ${PROJECT_BINARY_DIR}/programs/sources/allocations.cu COPYONLY)
+configure_file(c10/tensors.py ${PROJECT_BINARY_DIR}/programs/sources/tensors.py COPYONLY)
+add_dependencies(programs programs_allocations programs_c10_cuda)

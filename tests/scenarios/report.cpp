@@ -67,6 +67,7 @@ Report::Report(const std::string& json) {
 std::vector<std::string> Report::finding_ids() const {
   std::vector<std::string> ids(findings.size());
   std::ranges::transform(findings, ids.begin(), &Finding::id);
+  std::erase(ids, "dominant-kernel");  // A pointer, which a healthy program gets too.
   return ids;
 }
 

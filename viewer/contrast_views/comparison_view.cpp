@@ -46,7 +46,7 @@ std::string cell_of(const Line& line, std::size_t column) {
     const QString title = plain(line.group->title);
     return column == 0 ? (title.left(1) + title.mid(1).toLower()).toStdString() : "";
   }
-  const contrast::Cells cells = contrast::cells_of(*line.change, line.group->counts());
+  const contrast::Cells cells = contrast::cells_of(*line.change, line.group->unit);
   return column < cells.size() && (column == 0 || cells[column] != "-") ? cells[column] : "";
 }
 

@@ -1,5 +1,8 @@
 #include "analysis/findings/advisor.hpp"
 
+#include "analysis/findings/pointers.hpp"
+#include "analysis/memory/memory_use.hpp"
+
 namespace kernscope::analysis {
 namespace {
 
@@ -99,10 +102,15 @@ std::vector<Finding> Advisor::priced_findings(Ns recorded_end) const {
 
 std::vector<Finding> Advisor::findings(Ns recorded_end) const {
   std::vector<Finding> findings = wrong_timers(evidence_.summary);
+  std::optional<Finding> shortage = out_of_memory(evidence_.summary);
+  const bool was_retried = shortage && evidence_.summary.memory->main_failure()->was_retried;
+  if (shortage && !was_retried) findings.insert(findings.begin(), *shortage);
   if (auto missing = incomplete(evidence_.summary))
     findings.insert(findings.begin(), std::move(*missing));
   for (Finding& finding : priced_findings(recorded_end)) findings.push_back(std::move(finding));
   if (auto narrow = small_grids_.conclude()) findings.push_back(std::move(*narrow));
+  if (shortage && was_retried) findings.push_back(*shortage);
+  if (auto pointer = dominant_kernel(evidence_.summary)) findings.push_back(std::move(*pointer));
   return findings;
 }
 

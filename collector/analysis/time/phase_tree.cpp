@@ -66,7 +66,7 @@ void PhaseTree::begin(const model::Event& range) {
   open_[thread].push_back({range, child->second, spans_.open(thread, range.start)});
 }
 
-void PhaseTree::end(const model::Event& range) {
+PhaseTree::Node PhaseTree::end(const model::Event& range) {
   std::vector<Open>& open = open_[survey_.thread_of_track[range.track]];
   const auto ending = std::find_if(open.rbegin(), open.rend(),
                                    [&](const Open& candidate) { return candidate.range == range; });
@@ -80,7 +80,9 @@ void PhaseTree::end(const model::Event& range) {
     if (survey_.observer != nullptr)
       survey_.observer->phase_ends(range, ending->node, sum.depth, result.times);
   }
+  const Node node = ending->node;
   open.erase(std::next(ending).base());
+  return node;
 }
 
 void PhaseTree::add_iteration(const Open& open, const SpanResult& result) {

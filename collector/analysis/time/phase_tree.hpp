@@ -19,7 +19,7 @@ class PhaseTree {
             Spans& spans);
 
   void begin(const model::Event& range);
-  void end(const model::Event& range);
+  Node end(const model::Event& range);
 
   /// It goes to the innermost range that is open on its own thread, or else to the run.
   void note(const model::Event& mark);

@@ -1,5 +1,6 @@
 #include "import/database/cupti_reader.hpp"
 #include "import/database/formats.hpp"
+#include "import/database/nsys_memory.hpp"
 #include "import/database/nsys_nvtx.hpp"
 #include "import/database/nsys_stacks.hpp"
 #include "support/text.hpp"
@@ -31,6 +32,7 @@ class NsysReader : CuptiReader {
                                    NsysPlaces::thread_bits, backtrace_class));
     read_page_faults("CUDA_UM_CPU_PAGE_FAULT_EVENTS", "CPU page fault");
     read_page_faults("CUDA_UM_GPU_PAGE_FAULT_EVENTS", "GPU page faults");
+    read_nsys_memory(tables_, places_, intake_);
     read_nsys_nvtx(tables_, strings_, places_, intake_);
     read_overhead(cupti_prefix + "OVERHEAD", "");
     read_overhead("PROFILER_OVERHEAD", "profiler: ");
@@ -53,6 +55,7 @@ class NsysReader : CuptiReader {
   void read_session() {
     model::Run& run = intake_.catalog().run;
     run.source = "nsys";
+    run.command = read_nsys_command(tables_);
     Rows session(tables_, "TARGET_INFO_SESSION_START_TIME");
     const Column origin = session.column("utcEpochNs");
     if (session.next()) run.origin_unix_ns = origin.integer();

@@ -9,6 +9,7 @@
 #include "import/kineto/numbers.hpp"
 #include "import/kineto/places.hpp"
 #include "import/kineto/splitter.hpp"
+#include "import/kineto/tensors.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::import {
@@ -72,6 +73,8 @@ class Converter {
       places_.note_name(record);
     } else if ((record.phase == "i" || record.phase == "I") && record.category == "mark") {
       add(Kind::mark, record);
+    } else if (record.phase == "i" && Tensors::is_one(record)) {
+      tensors_.take(record);
     } else if (record.phase.size() != 1 ||
                ignored_phases.find(record.phase) == std::string_view::npos) {
       skip(record);
@@ -239,6 +242,7 @@ class Converter {
 
   Intake& intake_;
   Places places_;
+  Tensors tensors_{intake_, places_};
   bool recognized_ = false, damaged_ = false;
   std::int64_t skipped_ = 0, counter_records_ = 0;
   std::string skipped_category_, frame_name_;

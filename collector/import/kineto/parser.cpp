@@ -48,6 +48,12 @@ constexpr TextField<Arguments> argument_fields[] = {
     {"unfinished", &Arguments::unfinished},
     {"result", &Arguments::result},
     {"faults", &Arguments::bytes},
+    {"Bytes", &Arguments::bytes},
+    {"Device Id", &Arguments::device},
+    {"Device Type", &Arguments::device_type},
+    {"Addr", &Arguments::address},
+    {"Total Allocated", &Arguments::allocated},
+    {"Total Reserved", &Arguments::reserved},
 };
 
 constexpr std::pair<std::string_view, std::int32_t model::Device::*> device_fields[] = {

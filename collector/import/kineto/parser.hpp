@@ -22,6 +22,7 @@ struct Record {
     std::string_view device, context, stream, correlation, bytes, graph_node;
     std::string_view registers, shared_bytes, source_device, target_device;
     std::string_view event, event_record, name;
+    std::string_view device_type, address, allocated, reserved;
     std::string_view pid, domain, payload, unfinished,
         result;  // Only `kernscope export` has these.
     std::array<std::string_view, 3> grid, block;

@@ -4,11 +4,28 @@
 
 namespace kernscope::timeline {
 
+void AmountWriter::hold(Ns time, std::int64_t bytes) {
+  time = std::max(time, since_);
+  if (bytes_ > 0) {
+    Glance entry = Glance::of(since_, time, 0);
+    entry.weight = bytes_;
+    strip_.add(entry);
+  }
+  since_ = time;
+  bytes_ = bytes;
+}
+
+Packed AmountWriter::finish(Ns time) {
+  hold(time, 0);
+  return strip_.finish();
+}
+
 DeviceWriter::DeviceWriter(const model::Catalog& catalog, const Shelf& shelf)
-    : catalog_(catalog),
+    : memory(shelf),
+      tensors(shelf),
+      catalog_(catalog),
       gaps_(std::size(analysis::cause_names), StripWriter(shelf)),
       busy_(shelf),
-      memory_(shelf),
       projected_(shelf) {}
 
 void DeviceWriter::add_operation(const model::Event& operation) {
@@ -56,24 +73,12 @@ void DeviceWriter::add_phase(std::int32_t depth, Window work, LookId look, const
   projected_.add(depth, Glance::of(work.start, work.end, look), pack(call, work.start, packer_));
 }
 
-void DeviceWriter::hold_memory(Ns time, std::int64_t bytes) {
-  end_memory(time);
-  held_since_ = std::max(time, held_since_.value_or(time));
-  held_bytes_ = bytes;
-}
-
-void DeviceWriter::end_memory(Ns time) {
-  if (held_bytes_ <= 0) return;
-  Glance entry = Glance::of(*held_since_, std::max(time, *held_since_), 0);
-  entry.weight = held_bytes_;
-  memory_.add(entry);
-}
-
 Explanation::Device DeviceWriter::finish() {
   if (busy_now_.count > 0) busy_.add(busy_now_);
-  end_memory(catalog_.run.end);
-  Explanation::Device device{
-      .busy = busy_.finish(), .memory = memory_.finish(), .projected = projected_.finish()};
+  Explanation::Device device{.busy = busy_.finish(),
+                             .memory = memory.finish(catalog_.run.end),
+                             .tensors = tensors.finish(catalog_.run.end),
+                             .projected = projected_.finish()};
   for (std::size_t cause = 0; cause < gaps_.size(); ++cause) {
     device.gaps[cause] = gaps_[cause].finish();
   }

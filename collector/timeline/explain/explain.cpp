@@ -60,7 +60,11 @@ class Watcher final : public analysis::Observer {
         devices_(catalog_.devices.size(), DeviceWriter(catalog_, shelf_)) {}
 
   void memory_held(model::DeviceId device, Ns time, std::int64_t bytes) override {
-    if (device != model::unknown) devices_[device].hold_memory(time, bytes);
+    if (device != model::unknown) devices_[device].memory.hold(time, bytes);
+  }
+
+  void tensors_held(model::DeviceId device, Ns time, std::int64_t bytes) override {
+    if (device != model::unknown) devices_[device].tensors.hold(time, bytes);
   }
 
   void begin(const analysis::Survey& survey) override {

@@ -55,3 +55,6 @@ def run_profiled(path):
 print("torch", torch.__version__)
 for text, launches in (run_profiled(sys.argv[1]) if len(sys.argv) > 1 else run()).items():
     print("expect", launches, text)
+if len(sys.argv) == 1:
+    print("peak", torch.cuda.max_memory_allocated(), "tensors_peak_bytes")
+    print("peak", torch.cuda.max_memory_reserved(), "reserved_peak_bytes")

@@ -67,6 +67,8 @@ framework() {
 
 step_pytorch() {
   framework torch torch
+  recorded expandable -- env PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True \
+    "$python" "$kit/frameworks/torch_program.py"
   attempt torch-profiler "$python" "$kit/frameworks/torch_program.py" trace.json || return
   gzip -c trace.json >"$step_dir/torch-profiler.json.gz"
   check_recording torch torch-profiler

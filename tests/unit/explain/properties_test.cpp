@@ -187,7 +187,8 @@ TEST(RealTraces, GetTheirAnswers) {
               ElementsAre("transfer-bound"));
   EXPECT_THAT(leading(real("nsys/triangles-youtube-rtx4090.sqlite"), 2),
               ElementsAre("host-bound", "transfer-bound"));
-  EXPECT_THAT(finding_ids(real("nsys/managed-memory-a4500.sqlite")), ElementsAre("page-faults"));
+  EXPECT_THAT(finding_ids(real("nsys/managed-memory-a4500.sqlite")),
+              ElementsAre("page-faults", "dominant-kernel"));
   EXPECT_THAT(finding_ids(real("kineto/bert-h100.json.gz")), ElementsAre("launch-bound"));
   EXPECT_THAT(real("kineto/resnet50-2021-v100.json.gz").findings.at(0).where,
               HasSubstr("DataLoader"));

@@ -8,11 +8,11 @@
 #include "model/scratch.hpp"
 #include "record/capture.hpp"
 #include "record/clocks.hpp"
-#include "record/command_line.hpp"
 #include "record/device_map.hpp"
 #include "record/ledger.hpp"
 #include "spool/call_class.hpp"
 #include "spool/text_hash.hpp"
+#include "support/command_line.hpp"
 
 namespace kernscope::record {
 namespace {

@@ -347,14 +347,30 @@ TEST(Rows, PutDevicesAndTheBusiestFirstAndLeaveOutTheEmpty) {
   EXPECT_EQ(shown->look(items_of(shown, RowKind::phases)[0].look).text, "layer1");
 }
 
+TEST(Memory, TensorsHaveARowBesideTheDevices) {
+  const Shown shown = explained_of([](Machine& gpu) {
+    gpu.call("cudaMalloc", gpu.now + us, false, 900, 4096);
+    gpu.scene.add_on({model::Lane::memory, 0, gpu.thread, 0}, "tensor",
+                     {gpu.now, gpu.now, 0, 70, 4096}, {.kind = model::Kind::memory});
+    gpu.launch(ms);
+  });
+  const timeline::RowId first = row_of(*shown, RowKind::memory);
+  std::vector<std::int64_t> held, used;
+  shown->amounts(first, whole_run(*shown, 1), no_deadline, held);
+  shown->amounts(first + 1, whole_run(*shown, 1), no_deadline, used);
+  EXPECT_EQ(shown->rows().at(first + 1).name, "tensors");
+  EXPECT_THAT(held, ElementsAre(900));
+  EXPECT_THAT(used, ElementsAre(70));
+}
+
 TEST(Memory, EachPixelHasTheMostThatWasHeld) {
   const model::Catalog catalog{.run = {.end = 100'000}};
   const timeline::Shelf shelf{std::make_shared<timeline::PageCache>()};
   timeline::DeviceWriter writer(catalog, shelf);
   for (Ns time = 20'000; time < 60'000; time += 10)
-    writer.hold_memory(time, time == 45'000 ? 9 : 2);
-  writer.hold_memory(60'000, 0);
-  writer.hold_memory(80'000, 5);
+    writer.memory.hold(time, time == 45'000 ? 9 : 2);
+  writer.memory.hold(60'000, 0);
+  writer.memory.hold(80'000, 5);
   std::vector<std::int64_t> bytes;
   timeline::amounts({writer.finish().memory}, {0, 100'000, 10}, no_deadline, bytes);
   EXPECT_THAT(bytes, ElementsAre(0, 0, 2, 2, 9, 2, 0, 0, 5, 5));

@@ -1,4 +1,4 @@
-#include "record/command_line.hpp"
+#include "support/command_line.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -8,7 +8,7 @@
 
 #include "support/text.hpp"
 
-namespace kernscope::record {
+namespace kernscope {
 namespace {
 
 constexpr std::string_view mask = "***";
@@ -89,14 +89,8 @@ class Masker {
   bool secret_follows_ = false, last_named_secret_ = false;
 };
 
-std::string quoted(const std::string& text) {
-  const bool plain = !text.empty() && std::all_of(text.begin(), text.end(), [](char letter) {
-    return is_alphanumeric(letter) || std::string_view("_-+=/.,:@%").find(letter) != npos;
-  });
-  if (plain) return text;
-  std::string result = "'";
-  for (const char letter : text) result += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return result + "'";
+bool needs_no_quotes(char letter) {
+  return is_alphanumeric(letter) || std::string_view("_-+=/.,:@%").find(letter) != npos;
 }
 
 std::string_view base_name(std::string_view path) {
@@ -105,11 +99,42 @@ std::string_view base_name(std::string_view path) {
 
 }  // namespace
 
+std::string shell_quoted(std::string_view word) {
+  if (!word.empty() && std::ranges::all_of(word, needs_no_quotes)) return std::string(word);
+  std::string result = "'";
+  for (const char letter : word) result += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return result + "'";
+}
+
+std::vector<std::string_view> shell_words(std::string_view line) {
+  std::vector<std::string_view> words;
+  bool is_quoted = false;
+  std::size_t start = 0;
+  for (std::size_t place = 0; place < line.size(); ++place) {
+    const char letter = line[place];
+    if (letter == '\'') {
+      is_quoted = !is_quoted;
+    } else if (is_quoted || needs_no_quotes(letter)) {
+      continue;
+    } else if (line.substr(place).starts_with("\\'")) {
+      ++place;
+    } else if (letter == ' ' && place > start) {
+      words.push_back(line.substr(start, place - start));
+      start = place + 1;
+    } else {
+      return {};
+    }
+  }
+  if (is_quoted || start == line.size()) return {};
+  words.push_back(line.substr(start));
+  return words;
+}
+
 std::string shareable_command_line(const std::vector<std::string>& command) {
   Masker masker;
   std::string line;
   for (const std::string& argument : command) {
-    line += (line.empty() ? "" : " ") + quoted(masker.argument(argument));
+    line += (line.empty() ? "" : " ") + shell_quoted(masker.argument(argument));
   }
   return valid_utf8(line);
 }
@@ -140,4 +165,4 @@ std::string short_name_of(const std::vector<std::string>& command) {
   return safe.empty() ? "recording" : safe;
 }
 
-}  // namespace kernscope::record
+}  // namespace kernscope

@@ -1,0 +1,2 @@
+kernscope_tests(memory_test kernscope_contrast kernscope_report kernscope_import)
+target_include_directories(memory_test PRIVATE ..)
