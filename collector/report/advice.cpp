@@ -198,6 +198,7 @@ std::vector<Advice::Card> Advice::cards() const {
     for (std::size_t told = 0; told < std::min(entry.size(), max_told); ++told) {
       card.evidence += (told > 0 ? " " : "") + placed_evidence(*entry[told], max_place_width);
     }
+    if (card.evidence.starts_with("the ")) card.evidence[0] = 'T';
     if (entry.size() > max_told) {
       card.evidence +=
           fmt::format(" Likewise {}.", count_of(std::ssize(entry) - max_told, "other timer"));

@@ -64,7 +64,8 @@ class Gathering {
     if (wide_.size() > 2 * narrow.size()) merge_wide();
     pieces.clear();
     const auto keep = [&](const Glance& glance) {
-      pieces.push_back({glance.start, glance.end, glance.busy, glance.count, glance.tag});
+      pieces.push_back(
+          {glance.start, glance.end, glance.busy, glance.count, glance.tag, glance.weight});
     };
     auto wide = wide_.begin();
     for (const Glance& glance : narrow) {

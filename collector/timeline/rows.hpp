@@ -79,6 +79,7 @@ struct Piece {
   Ns busy = 0;  // How much of that the items fill.
   std::int64_t count = 1;
   LookId look = 0;  // Of the longest; among gaps, of the cause with the most time.
+  Ns weight = 0;    // That duration, or that time.
 };
 
 /// All that there is to say of a selected item. Text is as its source gave it.

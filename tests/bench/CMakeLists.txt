@@ -15,3 +15,11 @@ set_target_properties(generate_recording PROPERTIES
 target_link_libraries(generate_recording PRIVATE generated_recording)
 target_sources(benchmarks PRIVATE timeline.cpp breakdown.cpp)
 target_link_libraries(benchmarks PRIVATE generated_recording kernscope_timeline)
+
+if(TARGET kernscope_window)
+  find_package(Qt6 REQUIRED COMPONENTS Widgets Svg)
+  add_executable(frame_times frame_times.cpp)
+  set_target_properties(frame_times PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(frame_times PRIVATE kernscope_window)
+  add_dependencies(benchmarks frame_times)
+endif()

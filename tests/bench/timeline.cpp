@@ -1,5 +1,5 @@
-// What the timeline under the viewer costs, on generated recordings. $KERNSCOPE_BENCH_RECORDING
-// names a recording to use in place of the largest.
+// What the viewer and the timeline under it cost, on generated recordings.
+// $KERNSCOPE_BENCH_RECORDING names a recording to use in place of the largest.
 
 #include "timeline/timeline.hpp"
 
@@ -7,12 +7,14 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <cmath>
 #include <ctime>
+#include <sstream>
 
 #include "generated_recording.hpp"
 #include "store/store.hpp"
+#include "testing/command.hpp"
 #include "testing/files.hpp"
+#include "tour.hpp"
 
 namespace kernscope::testing {
 namespace {
@@ -36,7 +38,8 @@ double milliseconds_of(auto&& job) {
   return now() - start;
 }
 
-void query_frame(const Timeline& shown, const View& view) {
+void query_frame(const Timeline& shown, model::Window window) {
+  const View view{window.start, window.end, pixels};
   static std::vector<timeline::Piece> pieces;
   static std::vector<float> shares;
   for (timeline::RowId row = 0; row < std::ssize(shown.rows()); ++row) {
@@ -49,24 +52,10 @@ void query_frame(const Timeline& shown, const View& view) {
   }
 }
 
-// From the whole run down to 100 us, with a pan of a twentieth at each step.
-std::vector<View> tour_of(model::Window run) {
-  constexpr int frames = 300;
-  const auto whole = static_cast<double>(run.end - run.start);
-  double centre = static_cast<double>(run.start) + whole / 2;
-  std::vector<View> views;
-  for (int frame = 0; frame < frames; ++frame) {
-    const double width = whole * std::pow(1e5 / whole, frame / (frames - 1.0));
-    centre += width / (frame / 4 % 2 == 0 ? 20 : -20);
-    views.push_back({std::llround(centre - width / 2), std::llround(centre + width / 2), pixels});
-  }
-  return views;
-}
-
 // `first` includes all reading from disk, as no deadline is set. `again` finds its pages held.
 void time_frames(benchmark::State& state, const Timeline& shown) {
   std::vector<double> first, again;
-  for (const View& view : tour_of(shown.working_stretch())) {
+  for (const model::Window view : tour_of(shown.working_stretch())) {
     first.push_back(milliseconds_of([&] { query_frame(shown, view); }));
     again.push_back(milliseconds_of([&] { query_frame(shown, view); }));
   }
@@ -77,11 +66,30 @@ void time_frames(benchmark::State& state, const Timeline& shown) {
   }
 }
 
+std::string recording_of(std::int64_t events) {
+  const char* given = std::getenv("KERNSCOPE_BENCH_RECORDING");
+  if (events == largest && given != nullptr) return given;
+  static const TemporaryFolder folder;
+  std::string path = folder.file(std::to_string(events) + ".kscope");
+  if (!exists(path)) generate_recording(events, path);
+  return path;
+}
+
+void viewer_window(benchmark::State& state) {
+  const std::string path = recording_of(state.range());
+  for ([[maybe_unused]] auto round : state) {
+    const Outcome outcome =
+        run({{"xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1200x24",
+              built_file("tests/frame_times"), path}});
+    if (outcome.exit_code != 0) state.SkipWithError(outcome.err.c_str());
+    std::istringstream figures(outcome.out);
+    for (std::string name; figures >> name;) figures >> state.counters[name].value;
+    state.counters["peak_MB"] = static_cast<double>(outcome.peak_memory_kb) / 1024;
+  }
+}
+
 void timeline_queries(benchmark::State& state) {
-  const TemporaryFolder folder;
-  const char* given = state.range() == largest ? std::getenv("KERNSCOPE_BENCH_RECORDING") : nullptr;
-  const std::string path = given != nullptr ? given : folder.file("generated.kscope");
-  if (given == nullptr) generate_recording(state.range(), path);
+  const std::string path = recording_of(state.range());
   for ([[maybe_unused]] auto round : state) {
     std::shared_ptr<const Timeline> shown;
     state.counters["open_ms"] = milliseconds_of([&] {
@@ -97,6 +105,7 @@ void timeline_queries(benchmark::State& state) {
   state.counters["peak_MB"] = static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
+BENCHMARK(viewer_window)->Arg(100'000)->Arg(largest)->Iterations(1)->Unit(benchmark::kSecond);
 BENCHMARK(timeline_queries)
     ->Arg(100'000)
     ->Arg(3'000'000)

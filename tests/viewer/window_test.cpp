@@ -194,13 +194,17 @@ class WindowTest : public QObject {
     QCOMPARE(window->windowTitle(), "a b.kscope - kernscope");
 
     const QString other = QString::fromStdString(file_of("timer.kscope", wrong_timer));
-    QTimer::singleShot(0, [&] {
-      AWAIT(QApplication::activeModalWidget() != nullptr);
+    QTimer poll;
+    poll.start(10);
+    poll.callOnTimeout([&] {
+      if (QApplication::activeModalWidget() == nullptr) return;
+      poll.stop();
       auto* name = QApplication::activeModalWidget()->findChild<QLineEdit*>("fileNameEdit");
       name->setText(other);
       QTest::keyClick(name, Qt::Key_Return);
     });
     press(Qt::Key_O, Qt::ControlModifier);
+    poll.stop();
     QCOMPARE(window->windowTitle(), "timer.kscope - kernscope");
   }
 
@@ -222,15 +226,21 @@ class WindowTest : public QObject {
     QVERIFY(session().selection());
   }
 
+  // The zoom levels are sound, so it shows only once the events themselves are read.
   void damage_among_the_events_is_told() {
-    const std::string path = file_of("loop.kscope", idle_loop);
+    const std::string path = file_of("long.kscope", [](Machine& machine) {
+      repeat(20'000, [&] { machine.launch(5 * us), machine.sync(); });
+    });
     store::Database(path, store::Database::Access::write)
-        .execute("UPDATE _events SET label = 9999 WHERE rowid = 7");
+        .execute("UPDATE _events SET label = 9999 WHERE rowid BETWEEN 20000 AND 40000");
     open({path});
-    QVERIFY2((message() + text_of("findings")).contains("damaged"),
-             qPrintable(text_of("findings")));
-    turn_wheel(view(), view().rect().center(), 20);
+    QCOMPARE(window->page().views().size(), 1U);
+    QVERIFY2(text_of("findings").contains("damaged"), qPrintable(text_of("findings")));
+    turn_wheel(view(), view().rect().center(), 25);
     settle();
+    QTest::mouseClick(&view(), Qt::LeftButton, {},
+                      point_of(view(), RowKind::calls, shown(view()).start + 10));
+    QVERIFY(!session().selection());
   }
 
   void escape_cancels_reading() {

@@ -91,7 +91,7 @@ int take_screenshot(MainWindow& window, const Options& options) {
   }
   if (options.isSet("tab")) show_tab(window, options.value("tab"));
   await_rest(window);
-  save_picture(window.page(), options.value("screenshot"));
+  save_picture(window, options.value("screenshot"));
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "tracks/lane_painter.hpp"
 
 #include <QPainter>
+#include <QRegularExpression>
 
 #include "base/text.hpp"
 #include "base/theme.hpp"
@@ -23,6 +24,13 @@ QString text_of(const timeline::Look& look) {
   return plain(report::meaning_of(look.cause));
 }
 
+// The first letters of a cut name should tell it from its neighbours.
+QString fitted(QString text, int room, const QFontMetrics& metrics) {
+  static const QRegularExpression prefix("^(cuda|cu)(?=[A-Z])|^(\\w+::)+");
+  if (metrics.horizontalAdvance(text) > room) text.remove(prefix);
+  return metrics.elidedText(text, Qt::ElideRight, room);
+}
+
 }  // namespace
 
 void LanePainter::forget() {
@@ -32,6 +40,7 @@ void LanePainter::forget() {
 
 void LanePainter::paint(Frame& frame, timeline::RowId row, std::int32_t level, int top, int height,
                         QRgb background) {
+  if (std::exchange(is_for_dark_, theme().is_dark) != theme().is_dark) colours_.clear();
   const Lane lane{frame, row, QRect(frame.scale.left, top, frame.scale.width, height), background};
   strip_.reset(lane.view.pixels, background);
   switch (frame.timeline.rows()[row].kind) {
@@ -113,7 +122,7 @@ void LanePainter::fill_strip(const Lane& lane) {
       Column& column = narrow_[index];
       column.covered += static_cast<float>(
           density * (std::min<double>(to, index + 1) - std::max<double>(from, index)));
-      if (piece.busy > column.longest) column.longest = piece.busy, column.colour = colour;
+      if (piece.weight > column.longest) column.longest = piece.weight, column.colour = colour;
     }
   }
   for (int index = 0; index < columns; ++index) {
@@ -158,9 +167,9 @@ const QStaticText& LanePainter::label_of(const Lane& lane, timeline::LookId look
   const quint64 key = quint64{look} << 16 | static_cast<quint64>(room / label_room_step);
   auto label = labels_.find(key);
   if (label != labels_.end()) return *label;
-  const QString text = lane.frame.painter.fontMetrics().elidedText(
-      text_of(lane.frame.timeline.look(look)), Qt::ElideRight, room - room % label_room_step);
-  label = labels_.insert(key, QStaticText(text));
+  label = labels_.insert(
+      key, QStaticText(fitted(text_of(lane.frame.timeline.look(look)),
+                              room - room % label_room_step, lane.frame.painter.fontMetrics())));
   label->setTextFormat(Qt::PlainText);
   return *label;
 }

@@ -24,7 +24,7 @@ struct Frame {
 /// Draws one level of a row.
 class LanePainter {
  public:
-  /// For a new timeline, theme or font.
+  /// For a new timeline or font.
   void forget();
 
   void paint(Frame& frame, timeline::RowId row, std::int32_t level, int top, int height,
@@ -62,6 +62,7 @@ class LanePainter {
   };
   std::vector<Column> narrow_;
 
+  bool is_for_dark_ = false;
   std::vector<QRgb> colours_;           // By look; 0 until it is needed.
   QHash<quint64, QStaticText> labels_;  // By look and room.
 };

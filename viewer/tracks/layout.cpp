@@ -40,7 +40,12 @@ void Layout::list_lines() {
     const Group& group = timeline_->groups()[index];
     if (group.depth == 0) busiest = 0, threads = 0, process_is_folded = false, process.reset();
     if (group.depth > 0) busiest = std::max(busiest, group.events), ++threads;
-    const bool is_minor = threads > threads_always_open && group.events < busiest / 20;
+    const bool is_profilers = std::ranges::all_of(group.rows, [&](timeline::RowId row) {
+      return timeline_->rows()[row].kind == RowKind::overhead;
+    });
+    const bool is_minor =
+        threads > 0 &&
+        (is_profilers || (threads > threads_always_open && group.events < busiest / 20));
     const bool folded = filter_.isEmpty() && is_folded(group.key, is_minor);
     const Line heading{.group = index, .is_folded = folded};
 

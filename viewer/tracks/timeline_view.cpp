@@ -94,7 +94,7 @@ void TimelineView::arrange() {
 }
 
 void TimelineView::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) {
+  if (event->type() == QEvent::FontChange) {
     canvas_.lane_painter.forget();
     arrange();
   }

@@ -20,6 +20,9 @@ class TimelineView : public Chart {
   Session& session() const { return session_; }
   const Canvas& canvas() const { return canvas_; }
 
+  /// The present view has been drawn, and in full detail.
+  bool is_exact() const { return is_exact_; }
+
   /// Nothing is gliding, coarse or still to be counted.
   bool is_settled() const;
 
@@ -50,7 +53,7 @@ class TimelineView : public Chart {
   void find_next(bool forward);
 
   void draw(QPainter& painter) override;
-  QSize sizeHint() const override { return {1100, 460}; }
+  QSize sizeHint() const override { return {1100, 400}; }
   QSize minimumSizeHint() const override { return {360, 140}; }
 
  Q_SIGNALS:

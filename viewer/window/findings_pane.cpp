@@ -128,7 +128,7 @@ FindingsPane::FindingsPane(Session& session, QWidget* parent)
 }
 
 QSize FindingsPane::sizeHint() const {
-  return {fontMetrics().averageCharWidth() * 58, 600};
+  return {fontMetrics().averageCharWidth() * 62, 600};
 }
 
 void FindingsPane::changeEvent(QEvent* event) {

@@ -213,9 +213,10 @@ Page* start_page(const StartChoices& choices) {
 Page* recording_page(Source source, Activity& activity) {
   auto* page = new Page;
   Session& session = page->add_source(std::move(source), activity);
-  QWidget* right = split(
-      Qt::Vertical,
-      {{page->views().back(), 3}, {new DetailsPane(session), 0}, {breakdown_tabs(session), 2}});
+  auto* details = new DetailsPane(session);
+  QSplitter* right =
+      split(Qt::Vertical, {{page->views().back(), 1}, {details, 0}, {breakdown_tabs(session), 1}});
+  right->setSizes({450, details->sizeHint().height(), 330});
   column_of({{split(Qt::Horizontal, {{new FindingsPane(session), 0}, {right, 1}}), 1}}, page);
   return page;
 }
