@@ -64,15 +64,16 @@ std::string shortened(std::string text) {
   return clipped_at_end(text, width_of(text) - 4);
 }
 
-std::string words_of_advice(const Finding& finding) {
-  return printable(finding.advice.substr(0, finding.advice.find('\n')));
+// A command follows the words on a line of its own. It is never cut, as it is there to be pasted.
+std::string_view command_in(const Finding& finding) {
+  const std::size_t start = finding.advice.find('\n');
+  if (finding.id != "dominant-kernel" || start == std::string::npos) return "";
+  return std::string_view(finding.advice).substr(start + 1);
 }
 
-// A command follows the words on a line of its own. It is never cut, as it is there to be pasted.
-Lines command_of(const Finding& finding) {
-  const std::size_t start = finding.advice.find('\n');
-  if (start == std::string::npos) return {};
-  return command_lines(std::string_view(finding.advice).substr(start + 1), body_width);
+std::string words_of_advice(const Finding& finding) {
+  const std::string& advice = finding.advice;
+  return printable(command_in(finding).empty() ? advice : advice.substr(0, advice.find('\n')));
 }
 
 // The evidence gives way to the advice.
@@ -94,7 +95,7 @@ Lines brief_body(const Findings& entry) {
     lines = wrapped_sentences(evidence + advice, body_width);
   }
   lines.resize(std::min(lines.size(), max_body_lines));
-  Lines command = command_of(*entry.front());
+  Lines command = command_lines(command_in(*entry.front()), body_width);
   const auto is_wide = [](const std::string& line) { return width_of(line) > body_width; };
   if (command.size() > max_body_lines || std::ranges::any_of(command, is_wide)) {
     command = {"--print-findings has the command."};
@@ -190,7 +191,8 @@ std::vector<Advice::Card> Advice::cards() const {
   std::vector<Card> cards;
   for (const Entry& entry : entries_) {
     const Finding& first = *entry.front();
-    Card& card = cards.emplace_back(Card{title_of(entry), "", "", printable(first.advice), &first});
+    Card& card = cards.emplace_back(Card{title_of(entry), "", "", words_of_advice(first), &first,
+                                         std::string(command_in(first))});
     if (first.saving > 0) card.gain = "Saves about " + duration_text(first.saving);
     if (const auto numbers = overlapping(entry); !numbers.empty()) {
       card.gain += fmt::format(", overlapping with {}", fmt::join(numbers, ", "));
@@ -215,7 +217,7 @@ Lines Advice::full() const {
       add_indented(lines, wrapped_sentences(placed_evidence(*finding, INT_MAX), body_width));
     }
     add_indented(lines, wrapped_sentences(words_of_advice(*entries_[index].front()), body_width));
-    add_indented(lines, command_of(*entries_[index].front()));
+    add_indented(lines, command_lines(command_in(*entries_[index].front()), body_width));
   }
   return lines;
 }

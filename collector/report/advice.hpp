@@ -27,6 +27,7 @@ class Advice {
   struct Card {
     std::string title, gain, evidence, advice;
     const analysis::Finding* finding;  // The first of them.
+    std::string command;               // To go on with; mostly empty.
   };
   std::vector<Card> cards() const;
 

@@ -103,6 +103,7 @@ std::string run_sentence(const Report& report) {
 }  // namespace
 
 std::string headline(const Summary& summary) {
+  if (std::string shortage = out_of_memory_sentence(summary); !shortage.empty()) return shortage;
   if (std::string timers = wrong_timer_sentence(summary.timers); !timers.empty()) return timers;
   if (summary.devices.empty()) return gpu_sentence(summary);
   const bool idles = idle_matters(summary);

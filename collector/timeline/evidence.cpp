@@ -1,3 +1,4 @@
+#include "analysis/memory/memory_use.hpp"
 #include "timeline/queries.hpp"
 
 namespace kernscope::timeline {
@@ -122,10 +123,20 @@ Window window_round(const Contents& contents, const Item& item) {
   return {std::max(run.start, shown.start - margin), std::min(run.end, shown.end + margin)};
 }
 
+// From where memory can first have been taken to a little after it ran out.
+Window lead_up_to_failure(const Contents& contents) {
+  const analysis::MemoryUse& memory = *contents.explanation->summary.memory;
+  const model::Run& run = contents.catalog().run;
+  const Ns time = std::max(memory.main_failure()->time, memory.first_slice);
+  const Ns length = time - memory.first_slice;
+  return {run.start + memory.first_slice, std::min(run.end, run.start + time + length / 20 + 1)};
+}
+
 }  // namespace
 
 Place evidence(const Contents& contents, const Finding& finding, Window working) {
   if (!contents.explanation) return {working};
+  if (finding.id == "out-of-memory") return {lead_up_to_failure(contents)};
   const std::optional<Item> item = shown_item(contents, finding, working);
   return {item ? window_round(contents, *item) : working, item};
 }

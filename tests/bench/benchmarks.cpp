@@ -163,6 +163,10 @@ void add_launch_benchmarks() {
   add_script("resnet50/kernscope",
              "kernscope report \"$TRACES\"/kineto/resnet50-2021-v100.json.gz");
   add_launch_benchmarks();
+  add_by_launches("allocations/report", [](long n) {
+    shell(fmt::format("$SIM kernscope -qf -o churn.kscope allocations churn {}", n));
+    return "kernscope report --print-memory churn.kscope";
+  });
   return true;
 }();
 

@@ -82,6 +82,13 @@ TEST_F(Memory, ReportsAFailure) {
                     HasSubstr(line_of("allocations.cu", "held"))));
 }
 
+TEST_F(Memory, ThePointerToAKernelIsNoFault) {
+  const Words work{program("allocations"), "busy"};
+  EXPECT_EQ(run(recording(Words{"--fail-on", "dominant-kernel"} + work)).exit_code, 3);
+  EXPECT_EQ(run(kernscope({"report", "--fail-on", "any", file})).exit_code, 0);
+  EXPECT_THAT(json(), HasSubstr("--kernel-name spin --launch-skip 0 --launch-count 1 "));
+}
+
 TEST_F(Memory, SeesTensorsAndPassesThemOn) {
   const Words script{"python3", program("sources/tensors.py"), program("libc10_cuda.so")};
   const std::string told_alone = run(plain(script)).out;

@@ -6,14 +6,11 @@
 #include <vector>
 
 #include "driver.hpp"
+#include "spin.cuh"
 
 namespace {
 
 constexpr std::size_t mb = 1'000'000, page = 2 << 20;
-
-void must(cudaError_t result) {
-  if (result != cudaSuccess) std::exit(3);
-}
 
 struct Phase {
   explicit Phase(const char* name) { nvtxRangePushA(name); }
@@ -23,45 +20,45 @@ struct Phase {
 // The device's peak is 100 + 3 x 20 + 7 + 5 MB, and 1,000 rows of the pitch that it prints.
 void kinds() {
   void *graph = nullptr, *pinned = nullptr, *managed = nullptr;
-  must(cudaFree(nullptr));
+  CHECK(cudaFree(nullptr));
   {
     const Phase phase("load");
-    must(cudaMalloc(&graph, 100 * mb));  // @graph
-    must(cudaMallocHost(&pinned, 2 * mb));
-    must(cudaMallocManaged(&managed, 30 * mb));
+    CHECK(cudaMalloc(&graph, 100 * mb));  // @graph
+    CHECK(cudaMallocHost(&pinned, 2 * mb));
+    CHECK(cudaMallocManaged(&managed, 30 * mb));
     std::vector<char> staged(mb);
-    must(cudaHostRegister(staged.data(), mb, 0));
-    must(cudaHostUnregister(staged.data()));
-    must(cudaFreeHost(pinned));
+    CHECK(cudaHostRegister(staged.data(), mb, 0));
+    CHECK(cudaHostUnregister(staged.data()));
+    CHECK(cudaFreeHost(pinned));
   }
   for (int layers = 1; layers <= 3; ++layers) {
     const Phase phase("step");
     std::vector<void*> activations(layers);
-    for (void*& layer : activations) must(cudaMalloc(&layer, 20 * mb));  // @layer
+    for (void*& layer : activations) CHECK(cudaMalloc(&layer, 20 * mb));  // @layer
     void *scratch = nullptr, *rows = nullptr;
     std::size_t pitch = 0;
     CUdeviceptr by_driver = 0;
-    must(cudaMallocAsync(&scratch, 7 * mb, nullptr));
-    must(cudaMallocPitch(&rows, &pitch, 1000, 1000));
+    CHECK(cudaMallocAsync(&scratch, 7 * mb, nullptr));
+    CHECK(cudaMallocPitch(&rows, &pitch, 1000, 1000));
     CALL(cuMemAlloc, &by_driver, 5 * mb);
     if (layers == 1) std::printf("%zu\n", pitch);
-    must(cudaFree(reinterpret_cast<void*>(by_driver)));
+    CHECK(cudaFree(reinterpret_cast<void*>(by_driver)));
     CALL(cuMemFree, reinterpret_cast<CUdeviceptr>(rows));
-    must(cudaFreeAsync(scratch, nullptr));
-    for (void* layer : activations) must(cudaFree(layer));
+    CHECK(cudaFreeAsync(scratch, nullptr));
+    for (void* layer : activations) CHECK(cudaFree(layer));
   }
   {
     const Phase phase("save");
-    must(cudaDeviceSynchronize());
+    CHECK(cudaDeviceSynchronize());
   }
-  must(cudaDeviceReset());
+  CHECK(cudaDeviceReset());
   const Phase phase("again");
-  must(cudaMalloc(&graph, 150 * mb));
+  CHECK(cudaMalloc(&graph, 150 * mb));
 }
 
 // Its peaks are 3, 4 and 1 pages.
 void virtual_memory() {
-  must(cudaFree(nullptr));
+  CHECK(cudaFree(nullptr));
   CUmemAllocationProp place{};
   place.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   place.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
@@ -88,19 +85,34 @@ void virtual_memory() {
 
 void too_much() {
   void* memory = nullptr;
-  must(cudaMalloc(&memory, 40 * mb));                                    // @held
+  CHECK(cudaMalloc(&memory, 40 * mb));                                   // @held
   if (cudaMalloc(&memory, 9'000'000 * mb) == cudaSuccess) std::exit(4);  // @refused
 }
 
 void window() {
   void *weights = nullptr, *gone = nullptr, *batch = nullptr;
-  must(cudaMalloc(&weights, 50 * mb));
-  must(cudaMalloc(&gone, 4 * mb));
-  must(cudaFree(gone));
-  must(cudaProfilerStart());
-  must(cudaMalloc(&batch, 10 * mb));
-  must(cudaFree(weights));
-  must(cudaProfilerStop());
+  CHECK(cudaMalloc(&weights, 50 * mb));
+  CHECK(cudaMalloc(&gone, 4 * mb));
+  CHECK(cudaFree(gone));
+  CHECK(cudaProfilerStart());
+  CHECK(cudaMalloc(&batch, 10 * mb));
+  CHECK(cudaFree(weights));
+  CHECK(cudaProfilerStop());
+}
+
+void busy() {
+  spin<<<1000, 32>>>(20 * ms);
+  CHECK(cudaDeviceSynchronize());
+}
+
+// Up to 1,000 at a time.
+void churn(long count) {
+  std::vector<void*> slots(1000);
+  for (long round = 0; round < count; ++round) {
+    void*& slot = slots[round * 7919 % std::ssize(slots)];
+    if (slot != nullptr) CHECK(cudaFreeAsync(slot, nullptr));
+    CHECK(cudaMallocAsync(&slot, 256 + round % 4096, nullptr));
+  }
 }
 
 }  // namespace
@@ -111,4 +123,6 @@ int main(int count, char** words) {
   if (pattern == "virtual") virtual_memory();
   if (pattern == "too-much") too_much();
   if (pattern == "window") window();
+  if (pattern == "busy") busy();
+  if (pattern == "churn" && count > 2) churn(std::atol(words[2]));
 }

@@ -66,6 +66,8 @@ class Card : public QAbstractButton {
     if (!gain.isEmpty()) column->addWidget(text_label(gain, theme().accent));
     column->addWidget(text_label(evidence, theme().faint_text));
     column->addWidget(text_label(advice, theme().text));
+    const QString command = plain(entry.command);
+    if (!command.isEmpty()) column->addWidget(text_label(command, theme().accent));
     for (QLabel* label : findChildren<QLabel*>()) {
       label->setAttribute(Qt::WA_TransparentForMouseEvents);
     }
@@ -75,6 +77,12 @@ class Card : public QAbstractButton {
       QApplication::clipboard()->setText(text.join('\n'));
     });
     addAction(copy);
+    if (!command.isEmpty()) {
+      auto* copy_command = new QAction("Copy the command", this);
+      connect(copy_command, &QAction::triggered,
+              [command] { QApplication::clipboard()->setText(command); });
+      addAction(copy_command);
+    }
     setToolTip("Click to see it on the timeline");
   }
 

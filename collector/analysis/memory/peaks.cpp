@@ -93,6 +93,7 @@ void MemoryPeaks::fill_slices(Course& course, std::int64_t level, Ns time) const
 void MemoryPeaks::changed(const MemoryChange& change) {
   const Account& account = ledger_.accounts()[change.account];
   Course& course = course_of(change.account);
+  ++changes_;
   course.users[catalog_.track(change.cause).process] = true;
   course.holders.add(change.holder, change.bytes, change.allocations);
   course.use.allocations += change.allocations > 0 ? 1 : 0;
@@ -152,22 +153,27 @@ void MemoryPeaks::granted(const model::Event& cause, AccountId account, std::int
 
 // Attempts in a row for one request are one failure, and the last account of it is the best.
 void MemoryPeaks::refused(const model::Event& cause, AccountId account, std::int64_t bytes) {
-  MemoryFailure failure = failure_of(cause, account, bytes);
   std::vector<MemoryFailure>& failures = result_.failures;
   const model::ProcessId process = catalog_.track(cause).process;
+  const bool of_tensor = ledger_.accounts()[account].pool == Pool::tensors;
   const auto open = open_failures_.find(process);
-  const bool repeats =
-      open != open_failures_.end() &&
-      (failure.pool == Pool::tensors ||
-       (open->second.account == account && failures[open->second.index].bytes == bytes));
+  const bool is_open = open != open_failures_.end();
+  const bool is_same =
+      is_open && open->second.account == account && failures[open->second.index].bytes == bytes;
+  // A program that waits for memory may ask millions of times.
+  if (is_same && open->second.changes == changes_) {
+    open->second.is_repeated = true;
+    return;
+  }
+  const bool repeats = is_same || (is_open && of_tensor);
   if (!repeats) {
     ++result_.failure_count;
     failures.resize(std::min(failures.size() + 1, max_failures));
   }
   const std::size_t index = repeats ? open->second.index : failures.size() - 1;
   std::erase_if(open_failures_, [&](const auto& other) { return other.second.index == index; });
-  if (failure.pool != Pool::tensors) open_failures_[process] = {index, account, repeats};
-  failures[index] = std::move(failure);
+  if (!of_tensor) open_failures_[process] = {index, account, repeats, changes_};
+  failures[index] = failure_of(cause, account, bytes);
 }
 
 MemoryFailure MemoryPeaks::failure_of(const model::Event& cause, AccountId account,

@@ -54,6 +54,7 @@ class MemoryPeaks final : private MemoryListener {
     std::size_t index;
     AccountId account;
     bool is_repeated;
+    std::int64_t changes;  // How many there had been.
   };
 
   const model::Catalog& catalog_;
@@ -67,6 +68,7 @@ class MemoryPeaks final : private MemoryListener {
   std::deque<Course> courses_;       // By account.
   std::vector<PoolBytes> by_phase_;  // By node.
   std::map<model::ProcessId, OpenFailure> open_failures_;
+  std::int64_t changes_ = 0;
   MemoryUse result_;
 };
 
