@@ -1,4 +1,5 @@
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -16,7 +17,7 @@ std::uint32_t process_id() {
 }
 
 std::uint32_t thread_id() {
-  thread_local const std::uint32_t system_id = gettid();
+  thread_local const std::uint32_t system_id = static_cast<std::uint32_t>(syscall(SYS_gettid));
   return subscriber.system_thread_ids ? system_id : static_cast<std::uint32_t>(pthread_self());
 }
 
