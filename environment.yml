@@ -26,7 +26,8 @@ dependencies:
   - zlib
   - qt6-main=6.8
   - libgl-devel
-  - font-ttf-dejavu-sans-mono
+  - font-ttf-dejavu-sans-mono # It has DejaVuSans.ttf too.
+  - openjdk=17
   - pip:
       - nvidia-cuda-crt==13.0.*
       - nvidia-cuda-cupti==13.0.*

@@ -11,6 +11,7 @@ function(kernscope_need package)
   endforeach()
 endfunction()
 
+set(THREADS_PREFER_PTHREAD_FLAG ON) # As Qt has it, so that objects are the same with and without.
 find_package(Threads REQUIRED)
 foreach(name fmt SQLite3 ZLIB simdjson CLI11 tsl-robin-map)
   find_package(${name} QUIET)

@@ -45,6 +45,9 @@ if(Python_FOUND)
   set_target_properties(python_native PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/kernscope)
   install(TARGETS python_native LIBRARY DESTINATION ${python_folder})
+elseif(SKBUILD)
+  message(FATAL_ERROR "Python's headers are missing. On Debian and Ubuntu, run:\n"
+    "  sudo apt-get install python3-dev\n${without_root}")
 else()
   message(STATUS "No headers of Python 3.9 or later: `import kernscope` and --annotate are left out")
 endif()

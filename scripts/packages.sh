@@ -8,6 +8,9 @@ build_packages=(
   robin-map-dev libgtest-dev libgmock-dev libbenchmark-dev
   qt6-base-dev qt6-qpa-plugins qt6-svg-dev libgl-dev fonts-dejavu-core xvfb:xvfb-run xauth:xauth
 )
+slow_test_packages=(
+  bubblewrap:bwrap fish:fish git:git pkgconf:pkg-config python3-venv zsh:zsh
+)
 
 is_installed() {
   if [[ $1 == *:* ]]; then

@@ -1,9 +1,21 @@
 # The commands of ./dev that run what was built.
 
+# [--all] [CTEST OPTIONS]
 run_tests() {
+  local word all='' options=(--parallel "$(nproc)" --output-on-failure --no-tests=error)
+  for word; do
+    if [[ $word == --all ]]; then all=yes; else options+=("$word"); fi
+  done
   require_packages patchelf:patchelf # One test makes a bundle.
+  if [[ -n $all ]]; then
+    require_conda_tool
+    require_packages "${slow_test_packages[@]}"
+    require_test_environments
+  else
+    options+=(--label-exclude slow)
+  fi
   build
-  ctest --test-dir "$build_dir" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+  ctest --test-dir "$build_dir" "${options[@]}"
 }
 
 run_benchmarks() {
