@@ -82,8 +82,8 @@ std::optional<Item> shown_kernel(const Contents& contents, const Finding& findin
   if (kernel == kernels.end()) kernel = kernels.begin();
   const std::vector<bool> wanted = contents.looks.named(kernel->name);
   const Item middle{.start = std::midpoint(working.start, working.end)};
-  const auto later = find(contents, wanted, middle, true, no_progress);
-  return later ? later : find(contents, wanted, middle, false, no_progress);
+  const auto later = find(contents, wanted, middle, true, no_progress, kernel->timing.min);
+  return later ? later : find(contents, wanted, middle, false, no_progress, kernel->timing.min);
 }
 
 std::optional<Item> shown_item(const Contents& contents, const Finding& finding, Window working) {

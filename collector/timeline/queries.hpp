@@ -16,8 +16,10 @@ bool amounts(const Level& level, const View& view, Deadline deadline,
 // In search.cpp.
 std::optional<Item> item_at(const Contents& contents, RowId row, std::int32_t level, Window window);
 std::optional<Item> neighbour(const Contents& contents, const Item& item, bool forward);
+
+/// It is quicker for knowing that nothing wanted is shorter than `least`.
 std::optional<Item> find(const Contents& contents, const std::vector<bool>& wanted_looks,
-                         const Item& from, bool forward, const Progress& progress);
+                         const Item& from, bool forward, const Progress& progress, Ns least = 0);
 
 /// The longest of the wanted looks that starts in the window.
 std::optional<Item> longest(const Contents& contents, const std::vector<bool>& wanted_looks,

@@ -85,7 +85,7 @@ std::optional<Item> item_at(const Contents& contents, RowId row, std::int32_t le
                             Window window) {
   std::optional<Item> best;
   if (!has_items(contents.rows.at(row).kind)) return best;
-  // Down the longest first, so that the walk need not try each one that is longer than the last.
+  // The glances tell how long it is at least, which spares reading each one that beats the last.
   Ns surely = -1;
   for (const auto& strip : contents.sources[row].levels.at(level)) {
     const auto open = [&](const Glance& glance) {
@@ -118,7 +118,7 @@ std::optional<Item> neighbour(const Contents& contents, const Item& item, bool f
 // It searches ever longer stretches, so that a line without a match is read no further than the
 // line that has one.
 std::optional<Item> find(const Contents& contents, const std::vector<bool>& wanted_looks,
-                         const Item& from, bool forward, const Progress& progress) {
+                         const Item& from, bool forward, const Progress& progress, Ns least) {
   const Wanted wanted(contents, wanted_looks);
   const model::Run& run = contents.catalog().run;
   const Ns origin = std::clamp(from.start, run.start, run.end);
@@ -130,7 +130,7 @@ std::optional<Item> find(const Contents& contents, const std::vector<bool>& want
     const Window starts =
         forward ? Window{origin + near, origin + far} : Window{origin - far, origin - near};
     const auto open = [&](const Glance& glance) {
-      if (!nearest.may_be_in(glance, starts)) return false;
+      if (glance.weight < least || !nearest.may_be_in(glance, starts)) return false;
       if (glance.count > part_events) progress(share_at(near, {0, room}));
       return true;
     };
