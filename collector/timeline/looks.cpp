@@ -25,7 +25,9 @@ bool holds_in_any_case(std::string_view text, std::string_view part) {
   const auto lower = [](char letter) {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
   };
-  return part.empty() || !std::ranges::search(text, part, {}, lower, lower).empty();
+  const auto is_same = [&](char a, char b) { return lower(a) == lower(b); };
+  return part.empty() ||
+         std::search(text.begin(), text.end(), part.begin(), part.end(), is_same) != text.end();
 }
 
 }  // namespace

@@ -66,9 +66,8 @@ class Nearest {
 
  private:
   bool leads(const Item& a, const Item& b) const {
-    const auto order =
-        std::tie(a.start, a.row, a.level, a.handle) <=> std::tie(b.start, b.row, b.level, b.handle);
-    return forward_ ? order < 0 : order > 0;
+    const auto key = [](const Item& of) { return std::tie(of.start, of.row, of.level, of.handle); };
+    return forward_ ? key(a) < key(b) : key(b) < key(a);
   }
 
   const Item& from_;

@@ -25,6 +25,7 @@ struct Kernel {
   Ns start, end;
   std::string name;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees a null pointer in the generated code.
   auto operator<=>(const Kernel&) const = default;
 };
 
