@@ -17,9 +17,10 @@ function(kernscope_expose_folder target scope)
 endfunction()
 
 # All sources of this folder as one GoogleTest program, build/tests/NAME. The other arguments are
-# libraries, and SERIAL for tests that need the machine to themselves.
+# libraries, SERIAL for tests that need the machine to themselves, and SLOW with a GoogleTest filter
+# for those that get the label `slow`.
 function(kernscope_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg SERIAL "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg SERIAL SLOW "")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -27,8 +28,13 @@ function(kernscope_tests name)
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE kernscope_testing GTest::gmock GTest::gtest_main
     ${arg_UNPARSED_ARGUMENTS})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST
-    PROPERTIES TIMEOUT 300 RUN_SERIAL ${arg_SERIAL})
+  set(properties TIMEOUT 300 RUN_SERIAL ${arg_SERIAL})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER "*-${arg_SLOW}"
+    PROPERTIES ${properties})
+  if(arg_SLOW)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER "${arg_SLOW}"
+      PROPERTIES ${properties} LABELS slow)
+  endif()
 endfunction()
 
 # Adds each folder here that has a CMakeLists.txt.

@@ -5,7 +5,7 @@ build_packages=(
   libsqlite3-dev zlib1g-dev libfmt-dev libsimdjson-dev libcli11-dev rapidjson-dev libutfcpp-dev
   libiberty-dev libdw-dev libboost-dev
   python3-dev openjdk-17-jdk-headless:javac
-  robin-map-dev libgtest-dev libgmock-dev libbenchmark-dev
+  robin-map-dev libgtest-dev libgmock-dev libbenchmark-dev libjemalloc2 git:git
   qt6-base-dev qt6-qpa-plugins qt6-svg-dev libgl-dev fonts-dejavu-core xvfb:xvfb-run xauth:xauth
 )
 slow_test_packages=(

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/destination.hpp"
 #include "cli/terminal.hpp"
+#include "record/recovery.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -20,7 +21,13 @@ void survive_failed_writes() {
   }
 }
 
+// Not where the answer is awaited at once: help, completion, the doctor's probe and a notebook.
+bool recovers_first(Command command) {
+  return command != Command::print && command != Command::probe && command != Command::cells;
+}
+
 int run(const Arguments& arguments) {
+  if (recovers_first(arguments.command)) record::recover_orphaned_spools(say);
   switch (arguments.command) {
     case Command::record: return run_record(arguments);
     case Command::report: return run_report(arguments);

@@ -9,6 +9,8 @@
 
 namespace kernscope::record {
 
+class Archive;
+
 /// Works out when capture is on, from the options and from the switches that the program throws.
 /// With several processes or threads, a switch is on while it is on in any of them.
 class Capture {
@@ -35,6 +37,8 @@ class Capture {
 
   /// The windows, cut off at `now`.
   std::vector<model::Window> windows_until(model::Ns now) const;
+
+  void keep(Archive& archive);
 
  private:
   void update(model::Ns time);

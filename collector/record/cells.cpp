@@ -64,7 +64,9 @@ int collect_cells(std::int64_t pid, Options options) {
   session.ask_leave_to_read();
   CellFiles files;
   std::string path = files.create_next();
-  Collector collector(session, Origin(session), options, path, {"%%kernscope"}, pid);
+  Plan plan = plan_for(session, options, path, {"%%kernscope"});
+  plan.is_recoverable = false;  // The files go with the kernel.
+  Collector collector(session, plan, pid);
   answer(session.folder());
 
   for (bool in_cell = false; is_running(pid);) {

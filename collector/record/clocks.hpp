@@ -2,6 +2,7 @@
 // libtrace and of CUPTI onto that.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "spool/layout.hpp"
 
 namespace kernscope::record {
+
+class Archive;
 
 /// Interpolates between pairs of readings, so it follows drift and needs no pause to calibrate.
 /// A tick up to the latest pair always converts to the same time, which keeps events in order.
@@ -21,8 +24,14 @@ class TickClock {
   model::Ns time_of(spool::Tick tick) {
     if (tick - span_.start.tick >= span_.ticks) find_span(tick);
     const auto ticks = static_cast<std::int64_t>(tick - span_.start.tick);
+    latest_ = std::max(latest_, tick);
     return span_.start.ns + static_cast<model::Ns>(static_cast<double>(ticks) * span_.ns_per_tick);
   }
+
+  /// The time of the latest tick that has been converted; 0 if none has.
+  model::Ns latest() { return latest_ != 0 ? time_of(latest_) : 0; }
+
+  void keep(Archive& archive);
 
  private:
   struct Span {
@@ -35,6 +44,7 @@ class TickClock {
 
   std::deque<spool::ClockPair> pairs_;
   Span span_;
+  spool::Tick latest_ = 0;
 };
 
 /// CUPTI stamps by the wall clock, which differs from ours by an offset that now and then steps.
@@ -42,6 +52,8 @@ class CuptiClock {
  public:
   void add(std::int64_t cupti_ns, model::Ns time);
   model::Ns time_of(std::uint64_t cupti_ns) const;
+
+  void keep(Archive& archive);
 
  private:
   struct Era {

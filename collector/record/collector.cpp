@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "record/cpu_allotment.hpp"
+#include "record/open_work.hpp"
 #include "record/python_hook.hpp"
 #include "support/command_line.hpp"
 #include "support/process.hpp"
@@ -15,62 +16,74 @@ constexpr model::Ns commit_period = 500'000'000;
 // After the duration: long enough for libtrace's next flush, and the most that a kernel is awaited.
 constexpr model::Ns shortest_aftermath = 700'000'000, longest_aftermath = 30'000'000'000;
 
-spool::ClockPair read_monotonic(const Session& session) {
-  return spool::read_clock_pair(session.shared().ticks_are_tsc,
-                                [] { return spool::clock_ns(CLOCK_MONOTONIC); });
-}
+// Chunks that wait for a checkpoint: so many bring it forward, and so many are not worth it.
+constexpr std::size_t checkpoint_chunks = 128, max_spent_chunks = 2048;
 
 }  // namespace
 
-Origin::Origin(const Session& session)
-    : monotonic(read_monotonic(session)), unix_ns(spool::clock_ns(CLOCK_REALTIME)) {}
-
-Collector::Collector(const Session& session, const Origin& origin, const Options& options,
-                     const std::string& path, const std::vector<std::string>& command,
-                     std::int64_t pid)
+Collector::Collector(const Session& session, Plan plan, std::int64_t pid)
     : session_(session),
-      options_(options),
-      origin_ns_(origin.monotonic.ns),
+      plan_(std::move(plan)),
       pid_(pid),
-      destination_(path, options) {
-  destination_.clock.add({origin.monotonic.tick, 0});
-  destination_.builder.catalog().run = {.source = "kernscope",
-                                        .command = shareable_command_line(command),
-                                        .host = host_name(),
-                                        .origin_unix_ns = origin.unix_ns,
-                                        .finished = false,
-                                        .collector = getpid(),
-                                        .millicpus = millicpus_of(pid)};
-  if (options.sync_depth > 0) {
-    destination_.builder.catalog().set_notice(
-        {"sync-phases", fmt::format("--sync-phases added a device sync at both ends of each range "
-                                    "at depth {}, so the program ran with less overlap than usual.",
-                                    options.sync_depth)});
-  }
+      destination_(plan_.path, plan_.options, nullptr) {
+  begin_run();
   read_clock();
   commit_while_awaiting(pid);
 }
 
+Collector::Collector(const Session& session, Plan plan, const Earlier* earlier, Archive& state)
+    : session_(session),
+      plan_(std::move(plan)),
+      pid_(session.shared().program),
+      destination_(plan_.path, plan_.options, earlier),
+      knows_cpus_(true) {
+  if (earlier != nullptr) {
+    keep(state);
+  } else {
+    begin_run();
+  }
+  tally_.is_recovered = true;
+  destination_.last_watched = destination_.builder.catalog().run.end;
+  destination_.builder.catalog().run.collector = getpid();
+}
+
+void Collector::begin_run() {
+  destination_.clock.add({plan_.origin.monotonic.tick, 0});
+  destination_.builder.catalog().run = {.source = "kernscope",
+                                        .command = plan_.command,
+                                        .host = host_name(),
+                                        .origin_unix_ns = plan_.origin.unix_ns,
+                                        .finished = false,
+                                        .collector = getpid(),
+                                        .millicpus = millicpus_of(pid_)};
+  if (plan_.options.sync_depth > 0) {
+    destination_.builder.catalog().set_notice(
+        {"sync-phases", fmt::format("--sync-phases added a device sync at both ends of each range "
+                                    "at depth {}, so the program ran with less overlap than usual.",
+                                    plan_.options.sync_depth)});
+  }
+}
+
 void Collector::read_clock() {
-  spool::ClockPair pair = read_monotonic(session_);
-  pair.ns -= origin_ns_;
+  spool::ClockPair pair = session_.read_monotonic();
+  pair.ns -= plan_.origin.monotonic.ns;
   destination_.clock.add(pair);
   destination_.now = pair.ns;
   // Under way, the run reaches to the present. It ends with the last process that recorded.
   model::Run& run = destination_.builder.catalog().run;
-  if (!program_end_) run.end = std::max(run.end, pair.ns);
+  if (!program_end_) run.end = std::max(run.end, destination_.end_of_life());
 }
 
 void Collector::find_new_processes() {
   for (const std::string& name : session_.process_files()) {
-    if (readers_.contains(name)) continue;
-    readers_.emplace(name,
-                     std::make_unique<ProcessReader>(session_.folder() + "/" + name, destination_));
+    if (readers_.contains(name) || spent_.contains(name)) continue;
+    readers_.emplace(name, std::make_unique<ProcessReader>(session_.file(name), destination_));
   }
 }
 
 // A launcher such as taskset narrows the allotment before the process that records begins.
 void Collector::watch_conditions() {
+  if (tally_.is_recovered) return;
   model::Catalog& catalog = destination_.builder.catalog();
   gpu_watch_.follow(catalog);
   if (catalog.processes.empty() || std::exchange(knows_cpus_, true)) return;
@@ -101,15 +114,77 @@ bool Collector::drain() {
     reader.decode_thread_records();
     destination_.builder.catalog().run.simulated |= reader.is_simulated();
     has_backlog |= reader.has_backlog();
-    if (reader.is_drained()) reader.finish(tally_);
-    return reader.is_drained();
+    if (!reader.is_drained()) return false;
+    reader.finish(tally_);
+    spent_[entry.first] = reader.spool().header().chunk_count;
+    return true;
   });
   samples_.settle(false);
   watch_conditions();
-  if (destination_.now - last_commit_ >= commit_period) {
-    destination_.file.commit_if_free(up_to_date_catalog());
-  }
+  save_if_due();
   return has_backlog;
+}
+
+bool Collector::is_settled() const {
+  return destination_.sites.is_settled() &&
+         std::ranges::all_of(readers_, [](const auto& row) { return row.second->is_settled(); });
+}
+
+void Collector::save_if_due() {
+  std::size_t spent = 0;
+  for (const auto& [name, chunks] : spent_) spent += chunks + 1;
+  for (const auto& [name, reader] : readers_) spent += reader->spool().spent_chunks();
+  const std::size_t limit = session_.shared().chunk_limit;
+  const bool is_due = destination_.now - last_commit_ >= commit_period ||
+                      (spent > std::min(checkpoint_chunks, limit / 8) && is_settled());
+  if (is_due) describe_open_work();
+  if (is_due && destination_.file.commit_if_free(up_to_date_catalog()) && is_settled()) {
+    take_checkpoint();
+  } else if (spent > std::min(max_spent_chunks, limit / 2)) {
+    // Room for the program's records comes before the means to recover them.
+    remove_checkpoint(session_);
+    release_spool();
+  }
+}
+
+void Collector::take_checkpoint() {
+  if (plan_.is_recoverable) {
+    const model::Catalog& catalog = destination_.builder.catalog();
+    Commit commit{destination_.file.events(), catalog.tracks.size(), catalog.processes.size()};
+    Archive archive;
+    archive(plan_, commit);
+    keep(archive);
+    write_checkpoint(session_, archive);
+  }
+  release_spool();
+}
+
+void Collector::release_spool() {
+  dropped_by_released_ = tally_.dropped;
+  for (const auto& [name, reader] : readers_) reader->spool().recycle();
+  for (const auto& [name, chunks] : std::exchange(spent_, {})) {
+    if (unlink(session_.file(name).c_str()) == 0) session_.shared().chunks_in_files -= chunks;
+  }
+}
+
+void Collector::describe_open_work() {
+  std::vector<std::string> sentences;
+  for (const auto& [name, reader] : readers_) {
+    std::ranges::move(reader->open_work(), std::back_inserter(sentences));
+  }
+  std::ranges::copy(tally_.open_work, std::back_inserter(sentences));
+  set_open_work_notices(sentences, pid_, destination_.builder.catalog());
+}
+
+void Collector::hand_over() {
+  destination_.sites.settle(true);
+  describe_open_work();
+  model::Catalog& catalog = up_to_date_catalog();
+  catalog.run.end = std::max(catalog.run.end, destination_.now);
+  catalog.run.program = pid_;
+  catalog.run.collector = model::unknown;
+  destination_.file.commit(catalog);
+  if (is_settled()) take_checkpoint();
 }
 
 void Collector::drain_for_the_last_time() {
@@ -125,7 +200,7 @@ void Collector::toggle_capture() {
 
 void Collector::program_ended(Ending ending) {
   read_clock();
-  program_end_ = destination_.now;
+  program_end_ = destination_.end_of_life();
   destination_.builder.catalog().run.ending = std::move(ending.text);
   tally_.signal = ending.signal;
 }
@@ -152,7 +227,7 @@ model::Catalog& Collector::up_to_date_catalog() {
   destination_.builder.flush();
   model::Catalog& catalog = destination_.builder.catalog();
   catalog.windows = destination_.capture.windows_until(catalog.run.end);
-  gpu_watch_.write_to(catalog);
+  if (!tally_.is_recovered) gpu_watch_.write_to(catalog);
   catalog.run.dropped = tally_.dropped;
   for (const auto& [name, reader] : readers_) catalog.run.dropped += reader->dropped();
   return catalog;
@@ -168,6 +243,9 @@ void Collector::finish() {
   tally_.cut_short = program_end_ && !readers_.empty() && !is_over();
   for (auto& [name, reader] : readers_) reader->finish(tally_);
   readers_.clear();
+  // What goes on after the capture is over is not where the program stands.
+  if (!program_end_) tally_.open_work.clear();
+  describe_open_work();
   finish_file(tally_so_far());
 }
 
@@ -191,10 +269,11 @@ void Collector::end_part(const std::string& next_path) {
   program_end_ = destination_.now;
   while (drain()) {
   }
+  set_open_work_notices({}, pid_, destination_.builder.catalog());
   finish_file(since(tally_before_part_, tally_so_far()));
 
   destination_.file.continue_in(next_path);
-  destination_.capture = Capture(options_);
+  destination_.capture = Capture(plan_.options);
   program_end_.reset();
   destination_.builder.catalog().notices.clear();
 }
@@ -208,7 +287,7 @@ void Collector::finish_file(Tally tally) {
   catalog.run.dropped = tally.dropped;
   tally.file_full = destination_.is_full();
   tally.capture_never_on = destination_.capture.is_limited() && catalog.windows.empty();
-  add_notices(tally, options_, catalog);
+  add_notices(tally, plan_.options, catalog);
   take_python_notices(session_.folder(), catalog);
   if (!program_end_) catalog.run.ending = "still running";
   catalog.run.finished = true;

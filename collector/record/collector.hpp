@@ -3,20 +3,13 @@
 #include <map>
 #include <memory>
 
+#include "record/checkpoint.hpp"
 #include "record/gpu_watch.hpp"
 #include "record/process_reader.hpp"
 #include "record/samples/sample_book.hpp"
 #include "record/session.hpp"
 
 namespace kernscope::record {
-
-/// The moment at which a recording begins, on each clock.
-struct Origin {
-  explicit Origin(const Session& session);
-
-  spool::ClockPair monotonic;
-  model::Ns unix_ns;
-};
 
 struct Ending {
   static constexpr int unknown_signal = -1;
@@ -28,9 +21,12 @@ struct Ending {
 /// Moves records from the spool into the file while the program runs.
 class Collector {
  public:
-  /// `path` is an empty file.
-  Collector(const Session& session, const Origin& origin, const Options& options,
-            const std::string& path, const std::vector<std::string>& command, std::int64_t pid);
+  /// The plan's file is empty.
+  Collector(const Session& session, Plan plan, std::int64_t pid);
+
+  /// Takes over from one that was killed: from its checkpoint's state and the file as it then was,
+  /// or without `earlier` from the start.
+  Collector(const Session& session, Plan plan, const Earlier* earlier, Archive& state);
 
   /// One short round. Returns whether records are left over for the next.
   bool drain();
@@ -43,6 +39,8 @@ class Collector {
   /// Notes the time and the manner of the program's end. Its descendants may still be recording.
   void program_ended(Ending ending);
 
+  bool knows_ending() const { return program_end_.has_value(); }
+
   void note_left_processes() { tally_.left_processes = true; }
 
   /// The pids of the processes that are recording, as of the last round.
@@ -51,11 +49,17 @@ class Collector {
   /// Whether nothing more can enter the file: it is full, or the duration is over.
   bool is_over() const;
 
+  /// Lost records that no file in the spool counts any longer.
+  std::int64_t dropped_by_released_processes() const { return dropped_by_released_; }
+
   /// Whether no process has recorded anything.
   bool is_empty() { return destination_.builder.catalog().processes.empty(); }
 
   /// Saves what there is. Readers wait for the rest only once the process `pid` has ended.
   void commit_while_awaiting(std::int64_t pid);
+
+  /// Saves what there is, for a later collector to take over.
+  void hand_over();
 
   void finish();
 
@@ -64,23 +68,31 @@ class Collector {
   void end_part(const std::string& next_path);
 
  private:
+  void begin_run();
   void read_clock();
   void find_new_processes();
   void watch_conditions();
   model::Catalog& up_to_date_catalog();
+  void describe_open_work();
+  void save_if_due();
+  bool is_settled() const;
+  void take_checkpoint();
+  void release_spool();
+  void keep(Archive& archive);
   Tally tally_so_far() const;
   void finish_file(Tally tally);
 
   const Session& session_;
-  Options options_;
-  model::Ns origin_ns_;
+  Plan plan_;
   std::int64_t pid_;
   Destination destination_;
   std::map<std::string, std::unique_ptr<ProcessReader>> readers_;  // By file name.
   SampleBook samples_{session_, destination_};
+  std::map<std::string, std::uint32_t> spent_;  // Files of processes that have ended: their chunks.
   Tally tally_, tally_before_part_;
   GpuWatch gpu_watch_;
   bool knows_cpus_ = false;
+  std::int64_t dropped_by_released_ = 0;
   model::Ns last_commit_ = 0;
   std::optional<model::Ns> program_end_;
 };

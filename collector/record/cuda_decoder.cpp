@@ -38,14 +38,16 @@ void CudaDecoder::decode(const RawRecord& record, Slots& slots, std::int32_t thr
       if (call.record.site >= spool::first_site_slot && call.record.site < spool::slot_count) {
         call.site = destination_.sites.entry_for(slots[call.record.site]);
       }
+      if (call.record.kernel > 0 && call.record.kernel <= spool::name_slots) {
+        call.kernel = kernel_name(slots[call.record.kernel - 1]);
+      }
       if ((record.head.flags & spool::Call::from_record) == 0) return add(call);
       call.thread = std::exchange(call.record.extra, 0);
       deferred_.emplace_back(call);
       return;
     }
     case Type::kernel:
-      if (!slot.kernel_name) slot.kernel_name = builder.string(demangled(slot.text));
-      deferred_.emplace_back(NamedKernel{record.as<spool::Kernel>(), *slot.kernel_name});
+      deferred_.emplace_back(NamedKernel{record.as<spool::Kernel>(), kernel_name(slot)});
       return;
     case Type::transfer: deferred_.emplace_back(record.as<spool::Transfer>()); return;
     case Type::paging: deferred_.emplace_back(record.as<spool::Paging>()); return;
@@ -59,6 +61,15 @@ void CudaDecoder::decode(const RawRecord& record, Slots& slots, std::int32_t thr
     case Type::overhead: return add_overhead(record.as<spool::Overhead>(), slot.text);
     default: return;
   }
+}
+
+model::StringId CudaDecoder::kernel_name(Slot& slot) {
+  if (!slot.kernel_name) {
+    const auto [entry, is_new] = kernel_names_.try_emplace(slot.text);
+    if (is_new) entry->second = destination_.builder.string(demangled(slot.text));
+    slot.kernel_name = entry->second;
+  }
+  return *slot.kernel_name;
 }
 
 void CudaDecoder::settle(bool process_ended) {
@@ -145,6 +156,7 @@ void CudaDecoder::add(const NamedCall& call) {
   event.extra = record.extra;
   memory.add_call(event, label, call.call_class, call.thread, call.site.get(), kept);
   if (!kept) return;
+  follow_flights(call, event);
   // While any kernel runs, it may be holding back the records of all before it.
   if (spool::starts_gpu_work(call.call_class)) idle_since_.reset();
   if (!idle_since_ && counts().launches > 0 && call.call_class == CallClass::wait_device) {
@@ -152,6 +164,22 @@ void CudaDecoder::add(const NamedCall& call) {
   }
   event.track = destination_.builder.track({Lane::calls, process_, call.thread});
   destination_.sites.add(event, label, call.site.get());
+}
+
+void CudaDecoder::follow_flights(const NamedCall& call, const model::Event& event) {
+  const spool::Call& record = call.record;
+  const Queue queue{record.context, record.stream};
+  if (expectation(record, call.call_class) != Ledger::Expect::nothing) {
+    flights_.add({event.correlation, event.start, queue, call.kernel != 0 ? call.kernel : call.name,
+                  call.site},
+                 ledger_);
+  } else if (record.result == 0 && call.call_class == CallClass::wait_device) {
+    flights_.add_wait({record.context}, event.start);
+  } else if (record.result == 0 && record.stream >= 0 &&
+             (call.call_class == CallClass::wait_stream ||
+              call.call_class == CallClass::query_stream)) {
+    flights_.add_wait(queue, event.start);
+  }
 }
 
 void CudaDecoder::add_phase_sync(model::Event event, std::int64_t thread) {
@@ -214,6 +242,7 @@ void CudaDecoder::add_operation(const spool::Operation& operation, std::int64_t 
   const bool kept = ledger_.add_gpu_record(
       correlation, destination_.capture.contains(cupti_clock.time_of(operation.start)));
   auto event = timed_by_cupti(operation.start, operation.end, kept);
+  if (operation.end == 0) flights_.add_untimed(correlation);
   if (!event || !kept) return;
   event->correlation = correlation;
   event->value = value;

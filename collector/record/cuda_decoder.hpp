@@ -4,6 +4,7 @@
 
 #include "record/destination.hpp"
 #include "record/device_map.hpp"
+#include "record/flights.hpp"
 #include "record/ledger.hpp"
 #include "record/memory_decoder.hpp"
 #include "record/records.hpp"
@@ -34,6 +35,10 @@ class CudaDecoder {
 
   const Ledger::Counts& counts() const { return ledger_.counts(); }
   const Faults& faults() const { return faults_; }
+  const std::vector<Flight>& in_flight() { return flights_.unfinished(ledger_); }
+
+  bool is_settled() const { return deferred_.empty(); }
+  void keep(Archive& archive);
 
   CuptiClock cupti_clock;
   DeviceMap devices;
@@ -46,6 +51,7 @@ class CudaDecoder {
     spool::CallClass call_class;
     std::int64_t thread;
     std::shared_ptr<SiteEntry> site;
+    model::StringId kernel = 0;
   };
   struct NamedKernel {
     spool::Kernel record;
@@ -59,6 +65,8 @@ class CudaDecoder {
   void add(const spool::Transfer& transfer);
   void add(const spool::Paging& paging);
   void add(const MemoryDecoder::Record& record) { memory.add(record); }
+  void follow_flights(const NamedCall& call, const model::Event& event);
+  model::StringId kernel_name(Slot& slot);
   void add_clock_read(const spool::ClockRead& read, Slot& site, std::int32_t thread);
   void add_phase_sync(model::Event event, std::int64_t thread);
   void add_overhead(const spool::Overhead& overhead, const std::string& own_name);
@@ -72,6 +80,8 @@ class CudaDecoder {
   model::ProcessId process_;
   Ledger ledger_;
   Faults faults_;
+  Flights flights_;
+  std::unordered_map<std::string, model::StringId> kernel_names_;  // By symbol.
   std::vector<Deferred> deferred_;
   std::optional<model::Ns> awaiting_devices_since_, idle_since_;
   std::optional<std::pair<std::int64_t, model::Ns>> suspect_;  // An orphan, and since when.

@@ -3,12 +3,35 @@
 #include <algorithm>
 
 namespace kernscope::record {
+namespace {
 
-Destination::Destination(const std::string& path, const Options& options)
-    : file(path),
+// Entered in their order, the rows get their old ids.
+void restore(const model::Catalog& old, model::Builder& builder) {
+  for (const std::string& text : old.strings) builder.string(text);
+  for (const model::Site& site : old.sites) builder.site(site);
+  for (const model::Label& label : old.labels) builder.label(label);
+  for (const model::Track& track : old.tracks) builder.track(track);
+  for (const model::Thread& row : old.threads) builder.name_thread(row.process, row.thread, "");
+  for (const model::Context& row : old.contexts) builder.context(row.process, row.context);
+  for (const model::Stream& row : old.streams) builder.stream(row.process, row.context, row.stream);
+  const model::Catalog& made = builder.catalog();
+  if (made.strings != old.strings || made.sites != old.sites || made.labels != old.labels ||
+      made.tracks != old.tracks) {
+    fail("the file has been changed since it was written");
+  }
+  builder.catalog() = old;
+}
+
+}  // namespace
+
+Destination::Destination(const std::string& path, const Options& options, const Earlier* earlier)
+    : file(earlier != nullptr ? store::Writer(path, earlier->catalog, earlier->events)
+                              : store::Writer(path)),
       capture(options),
       max_bytes_(options.max_bytes),
-      room_(max_bytes_ > 0 ? 0 : INT64_MAX) {}
+      room_(max_bytes_ > 0 ? 0 : INT64_MAX) {
+  if (earlier != nullptr) restore(earlier->catalog, builder);
+}
 
 void Destination::add_clipped(model::Event event) {
   if (const auto part = capture.clip({event.start, std::max(event.start, event.end)})) {

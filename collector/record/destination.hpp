@@ -8,10 +8,25 @@
 
 namespace kernscope::record {
 
+/// How far the file had come at a checkpoint.
+struct Commit {
+  std::int64_t events = 0;
+  std::size_t tracks = 0, processes = 0;
+
+  void keep(Archive& archive);
+};
+
+/// An unfinished file, as it was at a checkpoint.
+struct Earlier {
+  model::Catalog catalog;
+  std::int64_t events = 0;
+};
+
 /// Where the decoders of all processes put events: the file, with its clock and its limits.
 class Destination {
  public:
-  Destination(const std::string& path, const Options& options);
+  /// The file is empty, unless this goes on from an `earlier` state of it.
+  Destination(const std::string& path, const Options& options, const Earlier* earlier);
 
   /// Ignored once the file is full.
   void add(const model::Event& event) {
@@ -26,12 +41,18 @@ class Destination {
 
   bool is_full() const { return full_; }
 
+  /// When a process that is found dead has ended: just now, if a collector was watching.
+  model::Ns end_of_life() {
+    return last_watched ? std::max(*last_watched, std::min(clock.latest(), now)) : now;
+  }
+
   store::Writer file;
   model::Builder builder{file};
   SiteBook sites{*this};
   Capture capture;
   TickClock clock;
-  model::Ns now = 0;  // No event that is being decoded is later.
+  model::Ns now = 0;                      // No event that is being decoded is later.
+  std::optional<model::Ns> last_watched;  // Set in a recovery.
 
  private:
   void measure_room();

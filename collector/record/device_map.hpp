@@ -7,6 +7,8 @@
 
 namespace kernscope::record {
 
+class Archive;
+
 /// One process's devices, contexts and streams. Processes may number the same GPU differently.
 class DeviceMap {
  public:
@@ -25,6 +27,8 @@ class DeviceMap {
 
   /// A device that was never described is added without a name.
   model::DeviceId id_of(std::int32_t ordinal);
+
+  void keep(Archive& archive);
 
  private:
   void set_device(std::int32_t ordinal, model::Device device);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "record/signals.hpp"
+#include "support/units.hpp"
 
 namespace kernscope::record {
 namespace {
@@ -18,23 +19,21 @@ void allow_many_files() {
 
 }  // namespace
 
-GuardedCollector::GuardedCollector(const Session& session, const Origin& origin,
-                                   const Options& options, RecordingFile& file,
-                                   const std::vector<std::string>& command, std::int64_t pid,
-                                   Say say)
+GuardedCollector::GuardedCollector(const Session& session, const Plan& plan, RecordingFile& file,
+                                   std::int64_t pid, Say say)
     : session_(session), path_(file.path()), say_(std::move(say)) {
   allow_many_files();
   bool is_ours = false;
   guard([&] {
     file.begin();
     is_ours = true;
-    collector_.emplace(session, origin, options, path_, command, pid);
+    collector_.emplace(session, plan, pid);
     has_file_ = true;
   });
   if (is_ours && !has_file_) unlink(path_.c_str());
-  if (options.capture_signal != 0) {
+  if (const int signal = plan.options.capture_signal; signal != 0) {
     say_(fmt::format("capture is off; `kill -{} {}` turns it on and off",
-                     signal_name(options.capture_signal).substr(3), getpid()));
+                     signal_name(signal).substr(3), getpid()));
   }
 }
 
@@ -42,7 +41,9 @@ void GuardedCollector::guard(const std::function<void()>& action) {
   try {
     action();
   } catch (const std::exception& error) {
-    session_.shared().closed = true;
+    // The spool stops growing, and the processes count what no longer fits.
+    session_.shared().chunk_limit = 0;
+    if (collector_) dropped_before_failure_ = collector_->dropped_by_released_processes();
     collector_.reset();
     failure_ = fmt::format("recording to {} stopped: {}", path_, error.what());
   }
@@ -72,9 +73,30 @@ std::vector<std::int64_t> GuardedCollector::drain_fully() {
   return pids;
 }
 
+void GuardedCollector::program_ended(const Ending& ending) {
+  ending_ = ending.text;
+  use([&](Collector& collector) { collector.program_ended(ending); });
+}
+
+void GuardedCollector::count_losses() {
+  try {
+    std::int64_t lost = dropped_before_failure_;
+    for (const std::string& name : session_.process_files()) {
+      ProcessSpool spool(session_.file(name));
+      lost += spool.unsaved_records() + spool.dropped();
+    }
+    failure_ += fmt::format("; about {} lost", count_of(lost, "record"));
+    if (has_file_) store::note_loss(path_, *ending_, lost);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to tell.
+  }
+}
+
 void GuardedCollector::finish() {
   use([](Collector& collector) { collector.finish(); });
   collector_.reset();
+  if (failure_.empty() || !ending_) return;
+  count_losses();
+  ending_.reset();
 }
 
 }  // namespace kernscope::record

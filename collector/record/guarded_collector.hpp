@@ -11,8 +11,7 @@ inline constexpr int idle_ms = 10;
 /// A collector whose failure, on a full disk say, ends the recording but not the program.
 class GuardedCollector {
  public:
-  GuardedCollector(const Session& session, const Origin& origin, const Options& options,
-                   RecordingFile& file, const std::vector<std::string>& command, std::int64_t pid,
+  GuardedCollector(const Session& session, const Plan& plan, RecordingFile& file, std::int64_t pid,
                    Say say);
 
   /// Does nothing once the recording has ended.
@@ -24,6 +23,7 @@ class GuardedCollector {
   /// Reads all that is left, and returns the processes that are still recording.
   std::vector<std::int64_t> drain_fully();
 
+  void program_ended(const Ending& ending);
   void finish();
 
   bool has_file() const { return has_file_; }
@@ -31,6 +31,7 @@ class GuardedCollector {
 
  private:
   void guard(const std::function<void()>& action);
+  void count_losses();
 
   const Session& session_;
   std::string path_;
@@ -38,6 +39,8 @@ class GuardedCollector {
   std::optional<Collector> collector_;
   bool has_file_ = false;
   std::string failure_;
+  std::optional<std::string> ending_;
+  std::int64_t dropped_before_failure_ = 0;
 };
 
 }  // namespace kernscope::record

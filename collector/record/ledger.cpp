@@ -65,10 +65,17 @@ bool Ledger::add_call(std::int64_t id, bool from_record, Expect expect, bool kep
   return true;
 }
 
-bool Ledger::has_call(std::int64_t id) const {
+std::uint8_t Ledger::state_of(std::int64_t id) const {
   const auto page = pages_.find(id >> page_bits);
-  return page != pages_.end() &&
-         (page->second.states[id % page->second.states.size()] & any_call) != 0;
+  return page != pages_.end() ? page->second.states[id % page->second.states.size()] : 0;
+}
+
+bool Ledger::has_call(std::int64_t id) const {
+  return (state_of(id) & any_call) != 0;
+}
+
+bool Ledger::is_waiting(std::int64_t id) const {
+  return (state_of(id) & (waits_surely | waits_perhaps)) != 0;
 }
 
 bool Ledger::add_gpu_record(std::int64_t id, bool kept_by_time) {

@@ -7,6 +7,8 @@
 
 namespace kernscope::record {
 
+class Archive;
+
 /// Pairs one process's calls with its GPU records by correlation id, in whichever order they come.
 /// It remembers the last few million ids, and older ones only while they wait for a partner.
 class Ledger {
@@ -33,6 +35,9 @@ class Ledger {
 
   bool has_call(std::int64_t id) const;
 
+  /// Whether the call expects a GPU record, and has none yet.
+  bool is_waiting(std::int64_t id) const;
+
   /// Returns whether it is kept: as its call was, or else as `kept_by_time` says.
   bool add_gpu_record(std::int64_t id, bool kept_by_time);
 
@@ -40,6 +45,8 @@ class Ledger {
 
   /// The latest id that became an orphan.
   std::optional<std::int64_t> latest_orphan() const { return latest_orphan_; }
+
+  void keep(Archive& archive);
 
  private:
   static constexpr int page_bits = 12;
@@ -49,6 +56,7 @@ class Ledger {
     int waiting = 0;
   };
 
+  std::uint8_t state_of(std::int64_t id) const;
   Page* page_for(std::int64_t id);
   void forget_old_pages();
 

@@ -27,6 +27,8 @@ class MemoryDecoder {
 
   void end_process(model::Ns time);
 
+  void keep(Archive& archive);
+
  private:
   void add_tensor(const Record& record, model::Event event);
   void emit(std::string_view name, const model::Event& event, model::Label label = {},

@@ -56,10 +56,12 @@ Ending ending_of(const spool::Session& shared) {
 void collect(std::int64_t pid, const Options& options) {
   const SignalInbox inbox;
   const std::vector<std::string> command = command_of(pid);
-  RecordingFile file(command, options, pid);
+  RecordingFile file(command, options, pid, say);
   const Session session(options, command.front());
-  const Origin origin(session);
+  const Plan plan = plan_for(session, options, file.path(), command);
+  write_checkpoint(session, plan);
   spool::Session& shared = session.shared();
+  shared.program = static_cast<std::int32_t>(pid);
   session.ask_leave_to_read();
   const auto root_runs = [&] { return !shared.root_exited && is_running(pid); };
   bool has_let_go = false;
@@ -74,7 +76,7 @@ void collect(std::int64_t pid, const Options& options) {
     while (root_runs() && session.process_files().empty()) inbox.fetch(idle_ms);
     if (session.process_files().empty()) return;
   }
-  GuardedCollector collector(session, origin, options, file, command, pid, say);
+  GuardedCollector collector(session, plan, file, pid, say);
   if (!collector.has_file()) throw Error(collector.failure());
   let_program_go();
 
@@ -85,7 +87,7 @@ void collect(std::int64_t pid, const Options& options) {
     }
   };
   while (root_runs()) pause(collector.drain() ? 0 : idle_ms);
-  collector.use([&](Collector& active) { active.program_ended(ending_of(shared)); });
+  collector.program_ended(ending_of(shared));
 
   // Descendants may be waiting for the first process to exit, so it cannot wait for them.
   for (std::vector<std::int64_t> pids; !(pids = collector.drain_fully()).empty(); pause(idle_ms)) {

@@ -1,5 +1,7 @@
 #include "record/process_reader.hpp"
 
+#include "record/open_work.hpp"
+
 namespace kernscope::record {
 namespace {
 
@@ -18,10 +20,11 @@ std::string cupti_version_text(std::uint32_t version) {
 
 }  // namespace
 
-ProcessReader::ProcessReader(std::string path, Destination& destination)
-    : spool_(std::move(path)),
+ProcessReader::ProcessReader(const std::string& path, Destination& destination,
+                             std::optional<model::ProcessId> id)
+    : spool_(path),
       destination_(destination),
-      id_(destination.builder.add_process(process_of(spool_.header()))),
+      id_(id ? *id : destination.builder.add_process(process_of(spool_.header()))),
       ranges_(destination, id_),
       cuda_(destination, id_) {}
 
@@ -79,7 +82,6 @@ void ProcessReader::decode_control(const RawRecord& record, std::vector<SwitchCh
 void ProcessReader::decode_thread_records() {
   for (const Piece& piece : thread_pieces_) decode_piece(piece);
   thread_pieces_.clear();
-  spool_.recycle();
   cuda_.settle(ended_at_.has_value());
   // With a backlog, the partner of a record may merely be further on.
   if (!asked_for_full_mode_ && !has_backlog() && cuda_.pairing_has_failed()) {
@@ -87,6 +89,37 @@ void ProcessReader::decode_thread_records() {
     spool_.header().wants_full_mode = true;
   }
   describe_process();
+  // The site of a call that lasts must be known by the time that the call is described.
+  for (const ShownCall& call : spool_.shown_calls()) {
+    if (call.site < spool::first_site_slot || call.site >= spool::slot_count) continue;
+    destination_.sites.entry_for(writers_[call.writer].slots[call.site]);
+  }
+}
+
+model::Ns ProcessReader::end() {
+  return ended_at_ ? std::min(*ended_at_, destination_.end_of_life()) : destination_.now;
+}
+
+std::vector<std::string> ProcessReader::open_work() {
+  std::map<std::uint32_t, OpenCall> calls;
+  for (const ShownCall& shown : spool_.shown_calls()) {
+    if (shown.name >= spool::name_slots || shown.site >= spool::slot_count) continue;
+    Slots& slots = writers_[shown.writer].slots;
+    const auto entry = shown.site != spool::no_site ? slots[shown.site].site : nullptr;
+    calls[shown.writer] = {slots[shown.name].text, entry ? entry->site.value_or(0) : 0,
+                           destination_.clock.time_of(shown.start)};
+  }
+  OpenWork work(destination_.builder.catalog(), id_, end(),
+                spool_.header().departure == spool::Departure::exec);
+  for (const auto& [id, writer] : writers_) {
+    std::vector<model::Event> ranges;
+    ranges.reserve(writer.thread.pushed.size());
+    for (const auto& range : writer.thread.pushed) ranges.push_back(range.event);
+    work.add_thread(writer.thread.id, calls[id], ranges);
+  }
+  work.add_loose_ranges(ranges_.started());
+  work.add_flights(cuda_.in_flight());
+  return std::move(work.sentences);
 }
 
 void ProcessReader::decode_piece(const Piece& piece) {
@@ -106,7 +139,7 @@ void ProcessReader::decode_piece(const Piece& piece) {
   });
   if (!whole) ++broken_pieces_;
   if (piece.writer_ended) {
-    ranges_.end_thread(writer.thread, ended_at_.value_or(destination_.now));
+    ranges_.end_thread(writer.thread, std::min(end(), destination_.end_of_life()));
     writers_.erase(piece.writer);
   }
 }
@@ -122,19 +155,21 @@ void ProcessReader::describe_process() {
 }
 
 std::int64_t ProcessReader::dropped() const {
-  const spool::ProcessHeader& header = spool_.header();
-  return static_cast<std::int64_t>(header.dropped_by_spool + header.dropped_by_cupti) +
-         broken_pieces_;
+  return spool_.dropped() + broken_pieces_;
 }
 
 void ProcessReader::finish(Tally& tally) {
-  const model::Ns end = ended_at_.value_or(destination_.now);
+  cuda_.settle(true);
+  // A program that ends in good order may leave a range open, and nobody need be told.
+  if (spool_.header().departure != spool::Departure::clean_exit && !open_work().empty()) {
+    destination_.sites.settle(true);
+    tally.add_open_work(open_work());
+  }
+  const model::Ns end = this->end();
   for (auto& [id, writer] : writers_) ranges_.end_thread(writer.thread, end);
   ranges_.end_process(end);
-  cuda_.settle(true);
   cuda_.memory.end_process(end);
   add_to(tally);
-  spool_.remove_file();
 }
 
 void ProcessReader::add_to(Tally& tally) const {

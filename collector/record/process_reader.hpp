@@ -20,7 +20,9 @@ struct SwitchChange {
 /// all processes before the next, so that an event finds every capture switch that preceded it.
 class ProcessReader {
  public:
-  ProcessReader(std::string path, Destination& destination);
+  /// Without an `id`, the process is added to the catalog.
+  ProcessReader(const std::string& path, Destination& destination,
+                std::optional<model::ProcessId> id = std::nullopt);
 
   /// `exited`: it is known to have written its last, although it may still exist.
   void take_thread_records(bool exited);
@@ -28,6 +30,8 @@ class ProcessReader {
   void decode_control_records(std::vector<SwitchChange>& changes);
   void decode_thread_records();
 
+  ProcessSpool& spool() { return spool_; }
+  model::ProcessId id() const { return id_; }
   std::int64_t pid() const { return spool_.header().pid; }
   bool has_backlog() const { return spool_.has_backlog(); }
   bool awaits_gpu_records() const { return cuda_.counts().launches_waiting > 0; }
@@ -40,18 +44,27 @@ class ProcessReader {
   /// Adds what has gone wrong so far.
   void add_to(Tally& tally) const;
 
-  /// Closes what is still open, adds what went wrong to the tally, and removes the spool file.
+  /// Where its threads and streams stand, as of the last round.
+  std::vector<std::string> open_work();
+
+  /// Closes what is still open, and adds that and what went wrong to the tally.
   void finish(Tally& tally);
+
+  bool is_settled() const { return cuda_.is_settled(); }
+  void keep(Archive& archive);
 
  private:
   struct WriterState {
     Slots slots;
     RangeDecoder::Thread thread;
+
+    void keep(Archive& archive);
   };
 
   void decode_control(const RawRecord& record, std::vector<SwitchChange>& changes);
   void decode_piece(const Piece& piece);
   void describe_process();
+  model::Ns end();
 
   ProcessSpool spool_;
   Destination& destination_;

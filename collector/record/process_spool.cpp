@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "record/records.hpp"
+
 namespace kernscope::record {
 namespace {
 
@@ -13,9 +15,9 @@ constexpr std::size_t max_round_bytes = 4 * 1024 * 1024;
 
 }  // namespace
 
-ProcessSpool::ProcessSpool(std::string path)
-    : path_(std::move(path)), file_(open(path_.c_str(), O_RDWR | O_CLOEXEC)) {
-  if (!file_) fail_with_errno("cannot open the spool file " + path_);
+ProcessSpool::ProcessSpool(const std::string& path)
+    : file_(open(path.c_str(), O_RDWR | O_CLOEXEC)) {
+  if (!file_) fail_with_errno("cannot open the spool file " + path);
   header_ = map_shared<spool::ProcessHeader>(file_, 0);
 }
 
@@ -23,11 +25,11 @@ bool ProcessSpool::process_is_alive() const {
   return flock(file_.get(), LOCK_SH | LOCK_NB) != 0;
 }
 
-void ProcessSpool::find_new_chunks() {
-  // Read first: every chunk up to this sequence is then sure to be marked as taken.
-  const std::uint64_t last_sequence = header_->last_sequence;
-  if (last_sequence == last_sequence_) return;
-  last_sequence_ = last_sequence;
+spool::Chunk& ProcessSpool::chunk_at(std::uint32_t index) const {
+  return segments_[index / spool::chunks_per_segment].get()[index % spool::chunks_per_segment];
+}
+
+void ProcessSpool::map_new_segments() {
   const std::size_t count = std::min<std::size_t>(header_->chunk_count, spool::max_chunks);
   while (segments_.size() < count / spool::chunks_per_segment) {
     segments_.push_back(map_shared<spool::Chunk>(
@@ -35,19 +37,35 @@ void ProcessSpool::find_new_chunks() {
         spool::chunks_per_segment));
   }
   is_open_.resize(segments_.size() * spool::chunks_per_segment);
+}
+
+void ProcessSpool::find_new_chunks() {
+  // Read first: every chunk up to this sequence is then sure to be marked as taken.
+  const std::uint64_t last_sequence = header_->last_sequence;
+  if (last_sequence == last_sequence_) return;
+  last_sequence_ = last_sequence;
+  map_new_segments();
 
   const std::ptrdiff_t known = std::ssize(open_chunks_);
   for (std::uint32_t index = 0; index < is_open_.size(); ++index) {
     if (is_open_[index] || header_->chunk_states[index] != spool::ChunkState::taken) continue;
-    spool::Chunk* chunk =
-        segments_[index / spool::chunks_per_segment].get() + index % spool::chunks_per_segment;
-    if (chunk->sequence > last_sequence) continue;
+    const std::uint64_t sequence = chunk_at(index).sequence;
+    if (sequence > last_sequence) continue;
     is_open_[index] = true;
-    open_chunks_.push_back({index, chunk});
+    open_chunks_.push_back({index, sequence});
   }
-  std::sort(
-      open_chunks_.begin() + known, open_chunks_.end(),
-      [](const OpenChunk& a, const OpenChunk& b) { return a.chunk->sequence < b.chunk->sequence; });
+  std::ranges::sort(open_chunks_.begin() + known, open_chunks_.end(), {}, &OpenChunk::sequence);
+}
+
+// The collector that wrote the checkpoint may have lived to recycle some.
+void ProcessSpool::find_kept_chunks() {
+  map_new_segments();
+  std::erase_if(open_chunks_, [&](const OpenChunk& open) {
+    return open.index >= is_open_.size() ||
+           header_->chunk_states[open.index] != spool::ChunkState::taken ||
+           chunk_at(open.index).sequence != open.sequence;
+  });
+  for (const OpenChunk& open : open_chunks_) is_open_[open.index] = true;
 }
 
 std::vector<Piece> ProcessSpool::take(bool control, std::size_t max_bytes) {
@@ -55,17 +73,24 @@ std::vector<Piece> ProcessSpool::take(bool control, std::size_t max_bytes) {
   std::vector<Piece> pieces;
   std::size_t bytes = 0;
   for (OpenChunk& open : open_chunks_) {
-    const spool::Chunk& chunk = *open.chunk;
-    if ((chunk.writer == spool::control_writer) != control || open.done) continue;
+    if (open.done) continue;
+    const spool::Chunk& chunk = chunk_at(open.index);
+    if ((chunk.writer == spool::control_writer) != control) continue;
     if (bytes >= max_bytes) {
       has_backlog_ = true;
       break;
     }
+    const spool::Tick call_start = chunk.call_start;
     // The seal is read first: once it is set, the length is final.
     const spool::Seal seal = chunk.seal;
     const std::uint32_t used =
         std::clamp<std::uint32_t>(chunk.used, open.read, sizeof chunk.records);
     open.done = seal != spool::Seal::open;
+    const ShownCall call{chunk.writer, chunk.call_name, chunk.call_site, call_start};
+    // Only if the call has lasted meanwhile do these slots and records belong to it.
+    if (call_start != 0 && !open.done && chunk.call_start == call_start) {
+      shown_calls_.push_back(call);
+    }
     if (used == open.read && !open.done) continue;
     pieces.push_back({chunk.writer,
                       chunk.thread,
@@ -79,6 +104,7 @@ std::vector<Piece> ProcessSpool::take(bool control, std::size_t max_bytes) {
 
 std::vector<Piece> ProcessSpool::take_thread_pieces() {
   has_backlog_ = false;
+  shown_calls_.clear();
   return take(false, max_round_bytes);
 }
 
@@ -86,8 +112,13 @@ std::vector<Piece> ProcessSpool::take_control_pieces() {
   return take(true, SIZE_MAX);
 }
 
+std::size_t ProcessSpool::spent_chunks() const {
+  return std::ranges::count(open_chunks_, true, &OpenChunk::done);
+}
+
 void ProcessSpool::recycle() {
   std::erase_if(open_chunks_, [&](const OpenChunk& open) {
+    chunk_at(open.index).saved = open.read;
     if (open.done) {
       is_open_[open.index] = false;
       header_->chunk_states[open.index] = spool::ChunkState::free;
@@ -96,8 +127,20 @@ void ProcessSpool::recycle() {
   });
 }
 
-void ProcessSpool::remove_file() const {
-  unlink(path_.c_str());
+std::int64_t ProcessSpool::unsaved_records() {
+  find_new_chunks();
+  std::int64_t count = 0;
+  for (const OpenChunk& open : open_chunks_) {
+    const spool::Chunk& chunk = chunk_at(open.index);
+    if (chunk.writer == spool::control_writer) continue;
+    const std::uint32_t used = std::min<std::uint32_t>(chunk.used, sizeof chunk.records);
+    for_each_record({chunk.records + std::min(chunk.saved, used), chunk.records + used},
+                    [&](const RawRecord& record) {
+                      const spool::Type type = record.head.type;
+                      count += type != spool::Type::text && type != spool::Type::cost ? 1 : 0;
+                    });
+  }
+  return count;
 }
 
 }  // namespace kernscope::record

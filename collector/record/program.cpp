@@ -34,6 +34,24 @@ void set_variables(const std::string& library, const std::string& spool_folder) 
   add_to_list("ASAN_OPTIONS", spool::asan_behind_preload);
 }
 
+std::vector<char*> pointers_to(std::vector<std::string>& command) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& argument : command) arguments.push_back(argument.data());
+  arguments.push_back(nullptr);
+  return arguments;
+}
+
+[[noreturn]] void fail_to_start(const std::string& program, int cause) {
+  if (cause != ENOENT) throw StartError(program + ": " + std::strerror(cause), 126);
+  const bool exists = access(program.c_str(), F_OK) == 0;
+  const bool searched = program.find('/') == std::string::npos;
+  throw StartError(program + (!exists    ? ": no such program"
+                              : searched ? ": not in PATH; write ./" + program + " for the one here"
+                                         : ": its interpreter or loader is missing"),
+                   127);
+}
+
 }  // namespace
 
 std::string own_path() {
@@ -48,11 +66,8 @@ std::string trace_library_path() {
 }
 
 pid_t start_program(std::vector<std::string> command, const std::string& library,
-                    const std::string& spool_folder, const SignalInbox& inbox) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& argument : command) arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
+                    const Session& session, const SignalInbox& inbox) {
+  const std::vector<char*> arguments = pointers_to(command);
 
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) fail_with_errno("cannot start " + command.front());
@@ -61,7 +76,8 @@ pid_t start_program(std::vector<std::string> command, const std::string& library
   const pid_t pid = fork();
   if (pid < 0) fail_with_errno("cannot start " + command.front());
   if (pid == 0) {
-    set_variables(library, spool_folder);
+    session.shared().program = getpid();
+    set_variables(library, session.folder());
     inbox.restore();
     execvp(arguments.front(), arguments.data());
     _exit(write(failure_out.get(), &errno, sizeof errno) < 0 ? 126 : 127);
@@ -71,14 +87,12 @@ pid_t start_program(std::vector<std::string> command, const std::string& library
   int cause = 0;
   if (TEMP_FAILURE_RETRY(read(failure_in.get(), &cause, sizeof cause)) <= 0) return pid;
   waitpid(pid, nullptr, 0);
-  const std::string& program = command.front();
-  if (cause != ENOENT) throw StartError(program + ": " + std::strerror(cause), 126);
-  const bool exists = access(program.c_str(), F_OK) == 0;
-  const bool searched = program.find('/') == std::string::npos;
-  throw StartError(program + (!exists    ? ": no such program"
-                              : searched ? ": not in PATH; write ./" + program + " for the one here"
-                                         : ": its interpreter or loader is missing"),
-                   127);
+  fail_to_start(command.front(), cause);
+}
+
+void become_program(std::vector<std::string> command) {
+  execvp(command.front().c_str(), pointers_to(command).data());
+  fail_to_start(command.front(), errno);
 }
 
 void release_standard_streams(bool keep_output) {

@@ -92,6 +92,13 @@ void RangeDecoder::end_thread(Thread& thread, model::Ns time) {
   thread.pushed.clear();
 }
 
+std::vector<model::Event> RangeDecoder::started() const {
+  std::vector<model::Event> ranges;
+  ranges.reserve(starts_.size());
+  for (const auto& [id, event] : starts_) ranges.push_back(event);
+  return ranges;
+}
+
 void RangeDecoder::end_process(model::Ns time) {
   for (const auto& [id, event] : starts_) add_unfinished(event, time);
   starts_.clear();

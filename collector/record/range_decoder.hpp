@@ -30,6 +30,11 @@ class RangeDecoder {
   void end_thread(Thread& thread, model::Ns time);
   void end_process(model::Ns time);
 
+  /// The start/end ranges that have not ended.
+  std::vector<model::Event> started() const;
+
+  void keep(Archive& archive);
+
  private:
   model::Event begin(const spool::Stamp& stamp, Slots& slots, Thread& thread);
   void pop(const spool::Stamp& stamp, Thread& thread);

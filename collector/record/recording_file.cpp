@@ -1,9 +1,11 @@
 #include "record/recording_file.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
 
+#include "record/session.hpp"
 #include "support/command_line.hpp"
 #include "support/process.hpp"
 
@@ -15,6 +17,18 @@ constexpr std::int64_t smallest_size_limit = 200'000;
 bool is_taken(const std::string& path) {
   std::error_code ignored;
   return exists(std::filesystem::symlink_status(path, ignored));
+}
+
+// Empty if the folder takes new files, and also if it is missing, which is a slip to be refused.
+std::string obstacle_in(const std::string& folder) {
+  constexpr std::uintmax_t least_bytes = 256 * 1024;
+  const char* name = folder.empty() ? "." : folder.c_str();
+  if (access(name, W_OK) != 0) return errno == EACCES || errno == EROFS ? std::strerror(errno) : "";
+  std::error_code error;
+  const std::filesystem::space_info space = std::filesystem::space(name, error);
+  // Some file systems give no sizes at all.
+  const bool is_full = !error && space.capacity > 0 && space.available < least_bytes;
+  return is_full ? std::strerror(ENOSPC) : "";
 }
 
 }  // namespace
@@ -47,17 +61,27 @@ std::string expand_file_pattern(const std::string& pattern, std::int64_t pid) {
 }
 
 RecordingFile::RecordingFile(const std::vector<std::string>& command, const Options& options,
-                             std::int64_t pid) {
+                             std::int64_t pid, const Say& say) {
   if (options.max_bytes > 0 && options.max_bytes < smallest_size_limit) {
     fail("the size limit must be at least {} bytes", smallest_size_limit);
+  }
+  const std::filesystem::path wanted = options.output.empty()
+                                           ? short_name_of(command) + ".kscope"
+                                           : expand_file_pattern(options.output, pid);
+  if (const std::string why = obstacle_in(wanted.parent_path());
+      !why.empty() && (options.output.empty() || !is_taken(wanted))) {
+    const std::string spare =
+        obstacle_in(temporary_folder()).empty() ? temporary_folder() : spool_root();
+    claim_free_name(spare / wanted.stem());
+    chmod(path().c_str(), S_IRUSR | S_IWUSR);  // That folder is everybody's.
+    say(fmt::format("cannot create {}: {}; recording to {}", wanted.string(), why, path()));
+    return;
   }
   if (options.output.empty() && options.overwrite == Overwrite::no) {
     claim_free_name(short_name_of(command));
     return;
   }
-  file_.emplace(options.output.empty() ? short_name_of(command) + ".kscope"
-                                       : expand_file_pattern(options.output, pid),
-                options.overwrite);
+  file_.emplace(wanted, options.overwrite);
   if (file_->draft_path() == path()) fail("{}: a recording must be an ordinary file", path());
   claimed_ = options.overwrite == Overwrite::no;
   if (claimed_) file_->publish();

@@ -7,10 +7,12 @@
 namespace kernscope::record {
 
 /// Claims the recording's name before the program starts, so that no two runs share one. An older
-/// file that --force replaces goes only once the program has started.
+/// file that --force replaces goes only once the program has started. If its folder takes no files,
+/// the recording goes to the temporary folder, so that a job is not lost for its profile's sake.
 class RecordingFile {
  public:
-  RecordingFile(const std::vector<std::string>& command, const Options& options, std::int64_t pid);
+  RecordingFile(const std::vector<std::string>& command, const Options& options, std::int64_t pid,
+                const Say& say);
   RecordingFile(const RecordingFile&) = delete;
   RecordingFile& operator=(const RecordingFile&) = delete;
   ~RecordingFile();

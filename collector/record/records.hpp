@@ -47,6 +47,7 @@ bool for_each_record(std::span<const std::byte> bytes, auto&& visit) {
   return bytes.empty();
 }
 
+class Archive;
 struct SiteEntry;
 
 /// The text in one of a writer's slots, and what has been worked out from it.
@@ -82,6 +83,8 @@ class Slots {
                  std::min<std::size_t>(text.size(), record.as<spool::Text>().bytes));
     slot = {std::move(whole)};
   }
+
+  void keep(Archive& archive);
 
  private:
   std::uint16_t places_[spool::slot_count] = {};

@@ -100,17 +100,22 @@ class Supervisor {
 
 Outcome run(const std::vector<std::string>& command, const Options& options, const Say& say) {
   const std::string library = trace_library_path();
+  if (spool_root().empty()) {
+    say(fmt::format("not recording: {}", no_room_for_spool));
+    become_program(command);
+  }
   const SignalInbox inbox;
   std::optional<Bystander> bystander(std::in_place);
   // The program's orphans then become our children, and can be seen.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  RecordingFile file(command, options, getpid());
+  RecordingFile file(command, options, getpid(), say);
   const Session session(options, command.front());
 
-  const Origin origin(session);
-  const pid_t pid = start_program(command, library, session.folder(), inbox);
+  const Plan plan = plan_for(session, options, file.path(), command);
+  write_checkpoint(session, plan);
+  const pid_t pid = start_program(command, library, session, inbox);
   release_standard_streams(options.keeps_standard_output);
-  GuardedCollector collector(session, origin, options, file, command, pid, say);
+  GuardedCollector collector(session, plan, file, pid, say);
   Supervisor supervisor(inbox, collector, options, say);
 
   const int status = supervisor.await_program(pid, *bystander);
@@ -118,11 +123,9 @@ Outcome run(const std::vector<std::string>& command, const Options& options, con
   Outcome outcome;
   outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   outcome.exit_code = outcome.signal != 0 ? 128 + outcome.signal : WEXITSTATUS(status);
-  collector.use([&](Collector& active) {
-    active.program_ended({outcome.signal != 0 ? "signal " + signal_name(outcome.signal)
-                                              : fmt::format("exit code {}", outcome.exit_code),
-                          outcome.signal});
-  });
+  collector.program_ended({outcome.signal != 0 ? "signal " + signal_name(outcome.signal)
+                                               : fmt::format("exit code {}", outcome.exit_code),
+                           outcome.signal});
   supervisor.await_descendants();
   collector.finish();
   outcome.path = collector.has_file() ? file.path() : "";

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <ctime>
 #include <filesystem>
 
 #include "record/cupti_search.hpp"
@@ -15,6 +14,7 @@
 #include "spool/sampling.hpp"
 #include "spool/text_hash.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace kernscope::record {
 namespace {
@@ -29,13 +29,23 @@ std::uintmax_t free_bytes(const std::string& folder) {
   return error || access(folder.c_str(), W_OK) != 0 ? 0 : space.available;
 }
 
-// Shared memory is local to the node and never waits for a disk. But containers get 64 MB of it,
-// which data loaders need.
-std::string spool_root() {
-  const std::string chosen = variable("KERNSCOPE_SPOOL");
-  if (!chosen.empty()) return fs::absolute(chosen);
-  return free_bytes("/dev/shm") >= (1U << 30) ? "/dev/shm"
-                                              : fs::absolute(temporary_folder()).string();
+// Best first.
+std::vector<std::string> possible_roots() {
+  std::vector<std::string> roots{variable("KERNSCOPE_SPOOL"), "/dev/shm", temporary_folder()};
+  // Shared memory is local to the node and never waits for a disk. But containers get 64 MB of it,
+  // which data loaders need.
+  if (free_bytes(roots[1]) < (1U << 30)) std::swap(roots[1], roots[2]);
+  std::erase(roots, "");
+  return roots;
+}
+
+// The program may need that space too.
+std::uint32_t chunk_limit_in(const std::string& folder) {
+  const auto megabytes = number_in<std::uint32_t>(variable("KERNSCOPE_SPOOL_MIB"));
+  const std::uintmax_t bytes =
+      megabytes ? std::uintmax_t{*megabytes} << 20 : spool::max_chunks * spool::chunk_bytes;
+  return static_cast<std::uint32_t>(
+      std::min({bytes, free_bytes(folder) / 4, std::uintmax_t{1} << 40}) / spool::chunk_bytes);
 }
 
 std::vector<std::string> names_starting_with(const std::string& folder, std::string_view prefix) {
@@ -46,21 +56,6 @@ std::vector<std::string> names_starting_with(const std::string& folder, std::str
     if (name.starts_with(prefix)) names.push_back(std::move(name));
   }
   return names;
-}
-
-// A collector that was killed leaves its spool, and that takes up memory.
-void remove_orphaned_spools(const std::string& root) {
-  for (const std::string& name : names_starting_with(root, folder_prefix)) {
-    const fs::path folder = fs::path(root) / name;
-    struct stat status {};
-    if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
-        status.st_uid != geteuid() || std::time(nullptr) - status.st_mtime < 10) {
-      continue;  // Not ours, or so new that its collector may not have locked it yet.
-    }
-    const Descriptor session(open((folder / spool::session_file).c_str(), O_RDONLY | O_CLOEXEC));
-    std::error_code ignored;
-    if (session && flock(session.get(), LOCK_SH | LOCK_NB) == 0) fs::remove_all(folder, ignored);
-  }
 }
 
 // The kernel keeps time by the TSC only if it is steady, and agrees across all cores.
@@ -77,9 +72,36 @@ void append_if_room(char (&field)[size], const std::string& text) {
 
 }  // namespace
 
+std::string spool_root() {
+  for (const std::string& root : possible_roots()) {
+    if (free_bytes(root) >= 4 * spool::chunk_bytes) return fs::absolute(root);
+  }
+  return "";
+}
+
+std::vector<std::string> existing_spools() {
+  std::vector<std::string> folders;
+  for (const std::string& root : possible_roots()) {
+    for (const std::string& name : names_starting_with(root, folder_prefix)) {
+      std::string folder = fs::path(root) / name;
+      struct stat status {};
+      if (lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+          status.st_uid == geteuid()) {
+        folders.push_back(std::move(folder));
+      }
+    }
+  }
+  return folders;
+}
+
+Session::Session(std::string folder, Descriptor file)
+    : folder_(std::move(folder)),
+      file_(std::move(file)),
+      shared_(map_shared<spool::Session>(file_, 0)) {}
+
 Session::Session(const Options& options, const std::string& program) {
   const std::string root = spool_root();
-  remove_orphaned_spools(root);
+  if (root.empty()) fail("{}", no_room_for_spool);
   folder_ = fmt::format("{}/{}XXXXXX", root, folder_prefix);
   if (mkdtemp(folder_.data()) == nullptr) {
     fail_with_errno("cannot create the spool in " + root +
@@ -96,6 +118,7 @@ Session::Session(const Options& options, const std::string& program) {
 }
 
 Session::~Session() {
+  if (stays_) return;
   shared_->closed = true;
   std::error_code ignored;
   fs::remove_all(folder_, ignored);
@@ -117,9 +140,8 @@ void Session::create_shared_page(const Options& options, const std::string& prog
   // Reads are kept by the calls round them, which that mode does not see as they happen.
   shared_->timer_audit = options.timer_audit && options.api_mode != spool::ApiMode::records;
   shared_->sync_depth = options.sync_depth;
-  // The program may need that space too.
-  shared_->chunk_limit = static_cast<std::uint32_t>(
-      std::min<std::uintmax_t>(spool::max_chunks, free_bytes(folder_) / 4 / spool::chunk_bytes));
+  shared_->chunk_limit = chunk_limit_in(folder_);
+  shared_->program_exit_code = -1;
   if (!options.capture_range.empty()) {
     shared_->capture_range_hash = spool::text_hash(options.capture_range);
   }
@@ -139,6 +161,11 @@ void Session::invite_announcements() {
 
 void Session::ask_leave_to_read() const {
   shared_->reader = getpid();
+}
+
+spool::ClockPair Session::read_monotonic() const {
+  return spool::read_clock_pair(shared_->ticks_are_tsc,
+                                [] { return spool::clock_ns(CLOCK_MONOTONIC); });
 }
 
 std::vector<std::string> Session::process_files() const {

@@ -31,6 +31,8 @@ class SiteBook {
   /// Passes on the events whose sites have been resolved; with `all`, it waits for the rest.
   void settle(bool all);
 
+  bool is_settled() const { return queued_.texts.empty() && !results_.valid(); }
+
  private:
   struct Batch {
     std::vector<std::string> texts;

@@ -76,7 +76,14 @@ void explain_losses(const Tally& tally, const Options& options, model::Catalog& 
   const auto missing = [&](const char* id, std::string text) {
     catalog.set_notice({id, std::move(text), true});
   };
-  if (tally.signal != 0) {
+  if (tally.is_recovered) {
+    missing("recovered",
+            "The collector was killed. The rest of the run was recovered from its "
+            "spool, but without stack samples.");
+  }
+  if (tally.is_recovered && tally.signal < 0) {
+    missing("killed", "The program left no exit code, so it was most likely killed too.");
+  } else if (tally.signal != 0) {
     missing("killed", fmt::format("The program was killed by {}.",
                                   tally.signal > 0 ? signal_name(tally.signal) : "a signal"));
   }
@@ -134,11 +141,15 @@ std::string capture_conditions(const Options& options) {
 
 }  // namespace
 
+// Those that end last matter most, and workers may come and go for days.
+void Tally::add_open_work(const std::vector<std::string>& sentences) {
+  constexpr std::size_t max_sentences = 4096;
+  open_work.insert(open_work.begin(), sentences.begin(), sentences.end());
+  open_work.resize(std::min(open_work.size(), max_sentences));
+}
+
 Tally since(const Tally& earlier, Tally tally) {
-  for (const auto count :
-       {&Tally::dropped, &Tally::dropped_by_spool, &Tally::launches, &Tally::gpu_records,
-        &Tally::launches_without_record, &Tally::lost_at_exit, &Tally::orphans, &Tally::untimed,
-        &Tally::misplaced, &Tally::failed_processes}) {
+  for (const auto count : Tally::counts) {
     tally.*count = std::max<std::int64_t>(0, tally.*count - earlier.*count);
   }
   return tally;

@@ -10,6 +10,8 @@
 
 namespace kernscope::record {
 
+class Archive;
+
 /// Summed over the processes that have finished.
 struct Tally {
   std::int64_t dropped = 0, dropped_by_spool = 0;
@@ -23,7 +25,23 @@ struct Tally {
   bool cut_short = false;       // The user would not wait for the program's descendants.
   bool left_processes = false;  // Some ran on that had not begun to record.
   int signal = 0;               // That killed the program.
+  bool is_recovered = false;
   std::map<spool::Problem::What, std::string> problems;
+  std::vector<std::string> open_work;  // Of the processes that did not end in good order.
+
+  static constexpr std::int64_t Tally::*counts[] = {&Tally::dropped,
+                                                    &Tally::dropped_by_spool,
+                                                    &Tally::launches,
+                                                    &Tally::gpu_records,
+                                                    &Tally::launches_without_record,
+                                                    &Tally::lost_at_exit,
+                                                    &Tally::orphans,
+                                                    &Tally::untimed,
+                                                    &Tally::misplaced,
+                                                    &Tally::failed_processes};
+
+  void add_open_work(const std::vector<std::string>& sentences);
+  void keep(Archive& archive);
 };
 
 /// The counts that have been added since an earlier tally.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/open_work.hpp"
 #include "report/cells.hpp"
 #include "report/row_names.hpp"
 #include "report/style.hpp"
@@ -56,6 +57,20 @@ std::string distortion_sentence(const Summary& summary) {
   return cost + (summary.devices.empty() ? "." : ": true savings may be smaller.");
 }
 
+void add_open_work(const Summary& summary, std::vector<std::string>& sentences) {
+  constexpr int max_shown = 16;
+  int count = 0;
+  for (const model::Notice& notice : summary.notices) {
+    if (model::is_open_work(notice) && ++count <= max_shown) {
+      sentences.push_back("Open: " + printable(notice.text));
+    }
+  }
+  if (count > max_shown) {
+    sentences.push_back(
+        fmt::format("Open: {} more, which `--format json` lists.", count - max_shown));
+  }
+}
+
 }  // namespace
 
 std::string title(const Report& report) {
@@ -76,8 +91,10 @@ std::vector<std::string> warning_sentences(const Summary& summary) {
     sentences.emplace_back("This ran on a simulated GPU: its times are not a real GPU's.");
   }
   for (const model::Notice& notice : summary.notices) {
+    if (model::is_open_work(notice)) continue;
     sentences.push_back((notice.data_missing ? "Incomplete: " : "Note: ") + printable(notice.text));
   }
+  add_open_work(summary, sentences);
   return sentences;
 }
 

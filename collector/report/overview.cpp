@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/open_work.hpp"
 #include "report/advice.hpp"
 #include "report/graph_text.hpp"
 #include "report/heading.hpp"
@@ -16,7 +17,7 @@ namespace kernscope::report {
 namespace {
 
 constexpr std::size_t max_lines = 43;
-constexpr std::size_t max_warning_lines = 10;
+constexpr std::size_t max_warning_lines = 10, max_warning_lines_with_open_work = 22;
 
 /// A part of the screen that can show more or fewer of its items.
 struct Block {
@@ -156,8 +157,12 @@ Lines middle_lines(const Report& report, std::size_t room) {
 
 Lines top_lines(const Report& report) {
   Lines lines = warnings(report);
-  if (lines.size() > max_warning_lines) {
-    lines.resize(max_warning_lines);
+  // Where a program hangs or has died matters more than its totals.
+  const std::size_t most = std::ranges::any_of(report.summary.notices, model::is_open_work)
+                               ? max_warning_lines_with_open_work
+                               : max_warning_lines;
+  if (lines.size() > most) {
+    lines.resize(most);
     lines.back() = "... and more, which --print-summary shows.";
   }
   if (!lines.empty()) lines.emplace_back();

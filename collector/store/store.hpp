@@ -18,6 +18,10 @@ class Writer : public model::BlockSink {
  public:
   /// The file exists and is empty. Errors do not name it.
   explicit Writer(const std::string& path);
+
+  /// Goes on with an unfinished file from an earlier commit, at which it had this catalog and so
+  /// many events. What came after is removed.
+  Writer(const std::string& path, const model::Catalog& catalog, std::int64_t events);
   ~Writer() override;
 
   void append(const model::Catalog& catalog, std::span<const model::Event> events) override;
@@ -26,7 +30,9 @@ class Writer : public model::BlockSink {
   void commit(const model::Catalog& catalog);
 
   /// The same, but it leaves the work for the next commit if a reader is in the way.
-  void commit_if_free(const model::Catalog& catalog);
+  bool commit_if_free(const model::Catalog& catalog);
+
+  std::int64_t events() const;
 
   /// Leaves the file as last committed, and goes on in another empty one.
   void continue_in(const std::string& path);
@@ -38,6 +44,10 @@ class Writer : public model::BlockSink {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Notes in an unfinished file how its run ended and how many records it lacks. Unlike a commit,
+/// that needs no room on the disk.
+void note_loss(const std::string& path, const std::string& ending, std::int64_t dropped);
 
 /// Opens a recording, which may still be growing. Errors do not name the file.
 model::Recording open(const std::string& path);

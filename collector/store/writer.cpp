@@ -67,14 +67,15 @@ void append_rows(Database& database, std::string_view table, std::span<const Row
   write_rows(database, table, rows, first_id, [](std::size_t) { return true; });
 }
 
+// A rollback journal keeps the recording in one file. A kill cannot harm it without fsync, which
+// guards only against a crash of the machine, and would stall the collector. Without spills
+// the file is locked, and half written, only for the moment of a commit.
+constexpr std::string_view pragmas = "PRAGMA synchronous = OFF; PRAGMA cache_spill = OFF;";
+
 void create_schema(Database& database) {
-  // A rollback journal keeps the recording in one file. A kill cannot harm it without fsync, which
-  // guards only against a crash of the machine, and would stall the collector. Without spills
-  // the file is locked, and half written, only for the moment of a commit.
   std::string sql = fmt::format(
-      "PRAGMA page_size = {}; PRAGMA synchronous = OFF; PRAGMA cache_spill = OFF; BEGIN;"
-      "PRAGMA application_id = {}; PRAGMA user_version = {};",
-      page_bytes, application_id, format_version);
+      "PRAGMA page_size = {}; {} BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {};",
+      page_bytes, pragmas, application_id, format_version);
   const auto create = [&]<typename Row>(std::string_view table, const std::vector<Row>&) {
     sql += create_sql<Row>(table);
   };
@@ -94,6 +95,21 @@ void create_schema(Database& database) {
 Database created(const std::string& path) {
   Database database(path, Database::Access::write);
   create_schema(database);
+  return database;
+}
+
+Database cut_back(const std::string& path, const model::Catalog& catalog, std::int64_t events) {
+  Database database(path, Database::Access::write);
+  std::string sql = fmt::format("{} BEGIN; DELETE FROM _events WHERE rowid > {};", pragmas, events);
+  for (const char* table : {"_blocks", "_zoom1_parts", "_zoom1_groups"}) {
+    sql += fmt::format("DELETE FROM {} WHERE first_row > {};", table, events);
+  }
+  const auto cut = [&](std::string_view table, const auto& rows) {
+    sql += fmt::format("DELETE FROM {} WHERE id >= {};", table, rows.size());
+  };
+  growing_tables(cut, catalog);
+  changing_tables(cut, catalog);
+  database.execute(sql);
   return database;
 }
 
@@ -126,6 +142,15 @@ void insert_zoom(Statement& insert, const model::Block& block, const std::string
 
 struct Writer::State {
   explicit State(const std::string& path) : database(created(path)) {}
+
+  State(const std::string& path, const model::Catalog& catalog, std::int64_t events)
+      : database(cut_back(path, catalog, events)),
+        next_row(events + 1),
+        committed_rows(next_row),
+        block_count(database.integer("SELECT count(*) FROM _blocks")) {
+    std::size_t* count = written_counts;
+    growing_tables([&](std::string_view, const auto& rows) { *count++ = rows.size(); }, catalog);
+  }
 
   void begin() {
     if (sqlite3_get_autocommit(database.handle()) != 0) database.execute("BEGIN");
@@ -167,6 +192,9 @@ struct Writer::State {
 
 Writer::Writer(const std::string& path) : state_(std::make_unique<State>(path)) {}
 
+Writer::Writer(const std::string& path, const model::Catalog& catalog, std::int64_t events)
+    : state_(std::make_unique<State>(path, catalog, events)) {}
+
 Writer::~Writer() = default;
 
 void Writer::continue_in(const std::string& path) {
@@ -203,14 +231,29 @@ void Writer::commit(const model::Catalog& catalog) {
   }
 }
 
-void Writer::commit_if_free(const model::Catalog& catalog) {
+bool Writer::commit_if_free(const model::Catalog& catalog) {
   state_->write_catalog(catalog);
-  if (state_->database.try_commit()) state_->committed_rows = state_->next_row;
+  if (!state_->database.try_commit()) return false;
+  state_->committed_rows = state_->next_row;
+  return true;
+}
+
+std::int64_t Writer::events() const {
+  return state_->next_row - 1;
 }
 
 std::int64_t Writer::bytes(const model::Catalog& catalog) {
   state_->write_catalog(catalog);
   return state_->database.integer("PRAGMA page_count") * page_bytes;
+}
+
+void note_loss(const std::string& path, const std::string& ending, std::int64_t dropped) {
+  Database database(path, Database::Access::write);
+  database.execute("PRAGMA busy_timeout = 5000; PRAGMA journal_mode = MEMORY");
+  Statement update(database, "UPDATE _run SET ending = ?, dropped = ?, collector = 0, program = 0");
+  update.bind(1, ending);
+  update.bind(2, dropped);
+  update.step();
 }
 
 }  // namespace kernscope::store

@@ -1,10 +1,11 @@
 // The spool: a private folder through which profiled processes hand records to the collector.
 //
 //   session      one Session, written by the collector
+//   checkpoint   what another collector needs to take over, should this one be killed
 //   p-XXXXXX     one for each process: a ProcessHeader, then chunks
 //
 // A thread appends records to a chunk of its own, and publishes the length after each. The
-// collector frees a chunk once it is sealed and read. Each side holds an flock on its file, by
+// collector frees a chunk once it is sealed and stored. Each side holds an flock on its file, by
 // which the other knows that it lives. No lock or wait crosses between them.
 #pragma once
 
@@ -46,7 +47,6 @@ struct Session {
   bool sample_by_timer;  // This kernel fires a user-time timer only in user code.
   std::int32_t reader;  // The collector's pid, if it is no ancestor and needs leave to read memory.
   std::int32_t sync_depth;           // Of the ranges whose edges get a device sync; 0 for none.
-  std::uint32_t chunk_limit;         // For each process.
   std::uint64_t capture_range_hash;  // 0 if no range switches capture.
   char cupti_path[4096];             // If not empty, the only one to try.
   char cupti_folders[8192];          // Separated by colons.
@@ -59,6 +59,13 @@ struct Session {
   std::atomic<bool> root_has_left;  // By an exec of a program that does not load libtrace.
   std::atomic<std::int32_t> root_exit_code;
   std::atomic<std::uint64_t> heartbeat;
+
+  std::atomic<std::uint32_t> chunk_limit, chunks_in_files;  // Of all processes together.
+
+  // For a collector that takes over, which is not the program's parent.
+  std::atomic<std::int32_t> program;
+  std::atomic<std::int32_t> program_exit_code;  // -1 until it exits.
+  std::uint32_t failed_recoveries;
 };
 
 enum class ChunkState : std::uint8_t { free = 0, taken = 1 };
@@ -70,6 +77,9 @@ enum class GpuState : std::uint8_t {
   flushed,  // CUPTI has given up its last records.
 };
 
+/// How a process has left. A clean exit has the code 0, and has run the exit handlers.
+enum class Departure : std::uint8_t { none, clean_exit, other_exit, exec };
+
 struct alignas(chunk_bytes) ProcessHeader {
   std::uint64_t layout;
   std::int32_t pid;
@@ -80,6 +90,7 @@ struct alignas(chunk_bytes) ProcessHeader {
   std::atomic<ApiMode> api_mode;
   std::atomic<bool> wants_full_mode;  // Set by the collector.
   std::atomic<bool> simulated;
+  std::atomic<Departure> departure;
   std::atomic<std::uint32_t> cupti_version;
   std::atomic<std::uint64_t> dropped_by_spool, dropped_by_cupti;
 
@@ -100,6 +111,11 @@ struct Chunk {
   std::int32_t thread;
   std::atomic<std::uint32_t> used;
   std::atomic<Seal> seal;
+  std::uint32_t saved;  // The collector's: so many bytes are safe in the recording.
+
+  // The CUDA call that the thread is in: the tick of its start, or 0, and the slots of its texts.
+  std::atomic<std::uint16_t> call_name, call_site;
+  std::atomic<std::uint64_t> call_start;
   alignas(64) std::byte records[chunk_bytes - 64];
 };
 

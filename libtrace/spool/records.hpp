@@ -86,7 +86,8 @@ struct Call {
   std::int32_t context, stream;  // -1 if none.
   std::int64_t value, extra;     // As in model::Event; from a record, `extra` is the thread.
   Slot site;
-  std::uint16_t unused[3];
+  std::uint16_t kernel;  // 1 + the slot of the symbol that a launch names; 0 if unknown.
+  std::uint16_t unused[2];
 };
 
 /// The name is the site's slot, and the flags are the Clock.

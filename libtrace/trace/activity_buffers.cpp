@@ -11,7 +11,7 @@ namespace {
 
 // One unfinished kernel holds back its whole buffer, and each thread has one. So a thread starts
 // with a small one, and gets larger ones only while it fills them quickly.
-constexpr std::size_t least_bytes = 16 * 1024, most_bytes = 1024 * 1024, growth = 4;
+constexpr std::size_t least_bytes = 4 * 1024, most_bytes = 1024 * 1024, growth = 4;
 constexpr std::int64_t quick_ns = 20'000'000, slow_ns = 300'000'000;
 
 struct LastRequest {

@@ -62,6 +62,28 @@ void flush_before(const Function& function) {
   }
 }
 
+// `kernel` lets the collector tell the stub that nvcc names after a kernel from the user's code.
+spool::Slot site_of_call(Writer& writer, bool is_launch, const char* kernel) {
+  Stack stack;
+  if (!capture_python_call(stack)) capture_native_call(stack, is_launch);
+  if (stack.count == 0) return spool::no_site;
+  char room[6 * 1024];
+  return writer.define_site(stack.key(), [&] {
+    const Unnoticed unnoticed;
+    const bool named = stack.origin == spool::Origin::native_launch && kernel != nullptr;
+    return describe(stack, named ? kernel : "", room);
+  });
+}
+
+// The site of a launch is taken at its end, when the kernel is known to be sound.
+void open_call(ThreadState& thread, const Function& function) {
+  const Busy busy;
+  const bool has_site = !thread.in_own_call && function.call_class != CallClass::launch;
+  const spool::Slot site = has_site ? site_of_call(thread.writer, false, nullptr) : spool::no_site;
+  thread.call = {.function = &function, .start = thread.now(), .site = site};
+  thread.writer.show_call(function.name, site, thread.call.start);
+}
+
 void enter(ThreadState& thread, const Function& function, const CUpti_CallbackData& data) {
   if (function.call_class == CallClass::teardown ||
       !has_flushed_devices.load(std::memory_order_relaxed)) [[unlikely]] {
@@ -72,7 +94,7 @@ void enter(ThreadState& thread, const Function& function, const CUpti_CallbackDa
     if (function.call_class == CallClass::begin_capture) suspend_phase_sync();
     if (!thread.in_own_call) note_call_for_clock_reads();
     pause_sampling();
-    thread.call = {&function, thread.now()};
+    open_call(thread, function);
   } else if (spool::starts_gpu_work(function.call_class)) {
     // Should a driver call not share the id of the runtime call round it, GPU records bear its id.
     thread.call.inner_correlation = data.correlationId;
@@ -131,17 +153,17 @@ void act_on(const Function& function, const spool::Call& call) {
   }
 }
 
-// `kernel` lets the collector tell the stub that nvcc names after a kernel from the user's code.
-spool::Slot site_of_call(Writer& writer, bool is_launch, const char* kernel) {
-  Stack stack;
-  if (!capture_python_call(stack)) capture_native_call(stack, is_launch);
-  if (stack.count == 0) return spool::no_site;
-  char room[6 * 1024];
-  return writer.define_site(stack.key(), [&] {
-    const Unnoticed unnoticed;
-    const bool named = stack.origin == spool::Origin::native_launch && kernel != nullptr;
-    return describe(stack, named ? kernel : "", room);
-  });
+// Symbols can be kilobytes long, so one is known by its address and length.
+std::uint16_t kernel_of_launch(Writer& writer, const Function& function, const char* symbol) {
+  if (symbol == nullptr) return 0;
+  HashedText name;
+  name.text = symbol;
+  const std::uint64_t mixed =
+      (reinterpret_cast<std::uintptr_t>(symbol) + (name.text.size() << 48)) * 0x9e3779b97f4a7c15;
+  name.hash = mixed ^ mixed >> 32;
+  if (Writer::slot_of(name) == Writer::slot_of(function.name)) name.hash ^= 1;
+  const spool::Slot slot = Writer::slot_of(name);
+  return static_cast<std::uint16_t>(writer.try_define(slot, name) ? slot + 1 : 0);
 }
 
 void leave(ThreadState& thread, Api api, const Function& function, const CUpti_CallbackData& data) {
@@ -152,6 +174,7 @@ void leave(ThreadState& thread, Api api, const Function& function, const CUpti_C
   thread.call.function = nullptr;
   resume_sampling(end + spool::settling_ticks(thread.ticks_are_tsc));
   thread.last_context = data.context;
+  thread.writer.hide_call();
   thread.last_context_id = data.contextUid;
 
   spool::Call call{
@@ -163,7 +186,8 @@ void leave(ThreadState& thread, Api api, const Function& function, const CUpti_C
       .result =
           data.functionReturnValue != nullptr ? *static_cast<int*>(data.functionReturnValue) : 0,
       .context = data.context != nullptr ? static_cast<std::int32_t>(data.contextUid) : -1,
-      .stream = -1};
+      .stream = -1,
+      .site = open.site};
   Arguments arguments;
   if (function.read_arguments != nullptr && data.functionParams != nullptr) {
     arguments = add_arguments(thread, function, data.functionParams, call);
@@ -175,10 +199,10 @@ void leave(ThreadState& thread, Api api, const Function& function, const CUpti_C
   if (function.call_class == CallClass::begin_capture) resume_phase_sync();
   if (thread.in_own_call) {
     call.head.flags |= spool::Call::own;
-  } else {
-    const bool is_launch = function.call_class == CallClass::launch;
-    call.site =
-        site_of_call(thread.writer, is_launch, call.result == 0 ? data.symbolName : nullptr);
+  } else if (function.call_class == CallClass::launch) {
+    const char* symbol = call.result == 0 ? data.symbolName : nullptr;
+    call.site = site_of_call(thread.writer, true, symbol);
+    call.kernel = kernel_of_launch(thread.writer, function, symbol);
   }
   thread.writer.write_named(call, function.name);
   if ((arguments.created | arguments.mapped) != 0) write_virtual_memory(thread, arguments, call);

@@ -47,7 +47,7 @@ void spool_read(ThreadReads& reads, std::size_t index, spool::Tick tick) {
   const ReadSite& site = reads.sites[index];
   const spool::Slot slot = thread->writer.define_site(
       site.key, [&] { return std::string_view(reads.texts[index], site.text_size); });
-  if (slot == spool::no_site) return;
+  if (slot == spool::no_site) return count_dropped_record();
   thread->writer.write(spool::ClockRead{{.type = spool::Type::clock_read,
                                          .flags = static_cast<std::uint8_t>(site.clock),
                                          .name = slot},

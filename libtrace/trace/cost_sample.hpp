@@ -27,7 +27,7 @@ class CostSample {
       return;
     }
     const spool::Tick end = thread_.now(), stamp_cost = thread_.now() - end;
-    thread_.writer.write(
+    thread_.writer.write_if_room(
         spool::Cost{{.type = spool::Type::cost, .flags = static_cast<std::uint8_t>(part_)},
                     start_,
                     std::max(start_, end - stamp_cost)});

@@ -14,6 +14,7 @@
 #include "trace/flusher.hpp"
 #include "trace/guest.hpp"
 #include "trace/preload.hpp"
+#include "trace/spool_file.hpp"
 
 namespace kernscope::trace {
 namespace {
@@ -83,8 +84,10 @@ int with_our_variables(Words environment, auto start) {
 int exec_with(auto exec, auto file, Words arguments, Words environment) {
   flush_for_good();
   note_root_exec(true);
+  note_departure(spool::Departure::exec);
   const int result =
       with_our_variables(environment, [&](Words all) { return exec(file, arguments, all); });
+  note_departure(spool::Departure::none);
   note_root_exec(false);
   resume_flushing();
   return result;

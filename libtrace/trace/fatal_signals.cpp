@@ -36,7 +36,8 @@ void flush_before_fatal_signals() {
   struct sigaction action {};
   action.sa_handler = flush_and_die;
   action.sa_flags = SA_RESTART | SA_ONSTACK;
-  for (const int signal : {SIGINT, SIGTERM}) {
+  // Faults are left alone: runtimes such as Java's handle them, and pass them on to older handlers.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGABRT}) {
     if (is_handled_by(signal, SIG_DFL)) sigaction(signal, &action, nullptr);
   }
 }

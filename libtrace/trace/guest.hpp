@@ -110,7 +110,10 @@ void find_next(Function*& function, const char* name) {
   if (void* next = dlsym(RTLD_NEXT, name)) function = reinterpret_cast<Function*>(next);
 }
 
-/// Prints one line on standard error; only the first call in a process does.
+/// At load time. A program may close that stream, and open a file of its own under the number.
+void remember_standard_error();
+
+/// Prints one line on that standard error; only the first call in a process does.
 __attribute__((format(printf, 1, 2))) void warn_once(const char* format, ...);
 
 // Shells replace getenv and setenv with versions that do not work before main.
@@ -118,8 +121,8 @@ __attribute__((format(printf, 1, 2))) void warn_once(const char* format, ...);
 /// Null if the variable is not set.
 const char* environment_value(const char* name);
 
-/// A copy of the list of variables without this one, with room to add one; null without memory.
-char** environment_without(const char* name);
+/// A copy of the list of variables without these, with room to add one; null without memory.
+char** environment_without(const char* name, const char* other_name = "");
 
 /// Only while the process has a single thread.
 void set_environment(const char* name, const char* value);

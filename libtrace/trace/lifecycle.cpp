@@ -40,9 +40,16 @@ const NextFunctions& next() {
 
 [[noreturn]] void exit_now(int code) {
   flush_for_good();
+  note_departure(spool::Departure::other_exit, code & 0xff);
   await_collector(code);
   next().exit(code);
   __builtin_unreachable();
+}
+
+void after_exit_handlers(int code, void* /*unused*/) {
+  note_departure(code == 0 ? spool::Departure::clean_exit : spool::Departure::other_exit,
+                 code & 0xff);
+  await_collector(code);
 }
 
 void in_forked_child() {
@@ -68,6 +75,7 @@ void watch_the_program() {
 __attribute__((constructor)) void on_load() {
   const Unnoticed unnoticed;
   next();
+  remember_standard_error();
   find_real_clocks();
   prepare_tick_hooks();
   create_thread_end_key();
@@ -76,7 +84,7 @@ __attribute__((constructor)) void on_load() {
   prepare_exec_hooks();
   if (has_session_folder()) watch_the_program();
   // Registered this early, it runs after all of the program's handlers and destructors.
-  if (is_root_process()) on_exit([](int code, void*) { await_collector(code); }, nullptr);
+  on_exit(after_exit_handlers, nullptr);
 }
 
 }  // namespace

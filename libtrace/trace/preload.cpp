@@ -22,9 +22,10 @@ pid_t root = 0;
 spool::Session* root_session = nullptr;
 
 // Runs `kernscope collect PID`, which detaches and prints the spool's folder.
-bool spawn_collector(char* command, char (&folder)[PATH_MAX]) {
+bool spawn_collector(char* command, char (&folder)[PATH_MAX], bool with_library_path = true) {
   int ends[2];
-  char** environment = environment_without("LD_PRELOAD");
+  char** environment =
+      environment_without("LD_PRELOAD", with_library_path ? "" : "LD_LIBRARY_PATH");
   if (environment == nullptr || pipe2(ends, O_CLOEXEC) != 0) return false;
   char verb[] = "collect", pid[16];
   std::snprintf(pid, sizeof pid, "%d", getpid());
@@ -40,13 +41,17 @@ bool spawn_collector(char* command, char (&folder)[PATH_MAX]) {
   close(ends[1]);
 
   ssize_t length = 0;
+  int status = 0;
   if (error == 0) {
     length = TEMP_FAILURE_RETRY(read(ends[0], folder, sizeof folder - 1));
-    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
   } else {
     warn_once("not recording: cannot start %s: %s", command, std::strerror(error));
   }
   close(ends[0]);
+  // The loader gives these codes if the program's library path has, say, too old a libstdc++.
+  const bool failed_to_load = WEXITSTATUS(status) == 1 || WEXITSTATUS(status) == 127;
+  if (failed_to_load && with_library_path) return spawn_collector(command, folder, false);
   return length > 0;
 }
 

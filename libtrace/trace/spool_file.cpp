@@ -23,7 +23,7 @@ struct State {
   char folder[PATH_MAX - 32];
   char path[PATH_MAX];
   bool tried_session, tried_file;
-  spool::Session* session;
+  std::atomic<spool::Session*> session;
   std::atomic<spool::ProcessHeader*> header;
   spool::Chunk* segments[spool::max_chunks / spool::chunks_per_segment];
 };
@@ -113,13 +113,16 @@ spool::ProcessHeader* header_locked() {
   return state.header;
 }
 
-bool grow(spool::ProcessHeader& header) {
+std::uint32_t chunk_limit(const spool::Session& shared) {
+  constexpr std::uint32_t unattended_limit = (256 << 20) / spool::chunk_bytes;
+  const std::uint32_t limit = shared.chunk_limit;
+  if (shared.chunks_in_files >= limit || collector_is_alive()) return limit;
+  warn_once("the collector has died; the next kernscope command recovers what fits the spool");
+  return std::min(limit, unattended_limit);
+}
+
+bool add_segment(spool::ProcessHeader& header) {
   const std::uint32_t count = header.chunk_count;
-  if (count + spool::chunks_per_segment > state.session->chunk_limit) return false;
-  if (!collector_is_alive()) {
-    if (!state.session->closed.exchange(true)) warn_once("recording stopped: the collector died");
-    return false;
-  }
   const int file = open(state.path, O_RDWR | O_CLOEXEC);
   if (file < 0) return false;
   void* segment =
@@ -129,6 +132,17 @@ bool grow(spool::ProcessHeader& header) {
   state.segments[count / spool::chunks_per_segment] = static_cast<spool::Chunk*>(segment);
   header.chunk_count = count + spool::chunks_per_segment;
   return true;
+}
+
+bool grow(spool::Session& shared, spool::ProcessHeader& header) {
+  if (header.chunk_count == spool::max_chunks) return false;
+  // Files do not shrink, so one process's flood must not shut out those that start later.
+  const std::uint32_t limit = chunk_limit(shared) * (header.chunk_count == 0 ? 2 : 1);
+  if ((shared.chunks_in_files += spool::chunks_per_segment) <= limit && add_segment(header)) {
+    return true;
+  }
+  shared.chunks_in_files -= spool::chunks_per_segment;
+  return false;
 }
 
 }  // namespace
@@ -176,12 +190,12 @@ spool::Chunk* take_chunk(std::uint32_t writer, std::int32_t thread) {
   const Unnoticed unnoticed;
   const Locked locked(state.mutex);
   spool::ProcessHeader* header = header_locked();
-  if (header == nullptr || state.session->closed) return nullptr;
+  if (header == nullptr || state.session.load()->closed) return nullptr;
 
   // The lowest free chunk is the likeliest to be in the cache still.
   const auto* states = reinterpret_cast<const char*>(header->chunk_states);
   const std::size_t index = strnlen(states, header->chunk_count);
-  if (index == header->chunk_count && !grow(*header)) return nullptr;
+  if (index == header->chunk_count && !grow(*state.session, *header)) return nullptr;
   std::atomic_thread_fence(std::memory_order_acquire);
 
   spool::Chunk& chunk =
@@ -189,7 +203,8 @@ spool::Chunk* take_chunk(std::uint32_t writer, std::int32_t thread) {
   chunk.sequence = header->last_sequence + 1;
   chunk.writer = writer;
   chunk.thread = thread;
-  chunk.used = 0;
+  chunk.used = chunk.saved = 0;
+  chunk.call_start = 0;
   chunk.seal = spool::Seal::open;
   header->chunk_states[index] = ChunkState::taken;
   header->last_sequence = chunk.sequence;
@@ -198,7 +213,17 @@ spool::Chunk* take_chunk(std::uint32_t writer, std::int32_t thread) {
 
 void count_dropped_record() {
   spool::ProcessHeader* header = state.header;
-  if (header != nullptr && !state.session->closed) ++header->dropped_by_spool;
+  if (header != nullptr && !state.session.load()->closed) ++header->dropped_by_spool;
+}
+
+void note_departure(spool::Departure how, int exit_code) {
+  // The child of a vfork shares its parent's header.
+  spool::ProcessHeader* header = state.header;
+  if (header != nullptr && header->pid == getpid()) header->departure = how;
+  spool::Session* shared = state.session;
+  if (exit_code >= 0 && shared != nullptr && shared->program == getpid()) {
+    shared->program_exit_code = exit_code;
+  }
 }
 
 void forget_spool_file_after_fork() {

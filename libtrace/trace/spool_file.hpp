@@ -29,6 +29,9 @@ spool::Chunk* take_chunk(std::uint32_t writer, std::int32_t thread);
 /// Counts a record that found no chunk, if the collector still wants any.
 void count_dropped_record();
 
+/// Safe in a signal handler. Without an exit code, that is negative.
+void note_departure(spool::Departure how, int exit_code = -1);
+
 /// The child of a fork starts a file of its own, if it ever needs one.
 void forget_spool_file_after_fork();
 

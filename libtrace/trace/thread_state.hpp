@@ -10,6 +10,7 @@ struct OpenCall {
   const void* function = nullptr;  // Its entry in the call table; null if there is none.
   spool::Tick start = 0;
   std::uint32_t inner_correlation = 0;
+  spool::Slot site = spool::no_site;
 };
 
 struct StreamId {

@@ -1,8 +1,7 @@
 #include "trace/writer.hpp"
 
 #include <algorithm>
-
-#include "trace/spool_file.hpp"
+#include <utility>
 
 namespace kernscope::trace {
 
@@ -20,20 +19,25 @@ void Writer::finish() {
 }
 
 bool Writer::next_chunk() {
-  if (chunk_ != nullptr) chunk_->seal = spool::Seal::full;
-  chunk_ = nullptr;
+  spool::Chunk* const last = std::exchange(chunk_, nullptr);
+  const spool::Tick call_start = last != nullptr ? last->call_start.load() : 0;
+  const spool::Slot call_name = call_start != 0 ? last->call_name.load() : spool::Slot{0};
+  const spool::Slot call_site = call_start != 0 ? last->call_site.load() : spool::no_site;
+  if (last != nullptr) last->seal = spool::Seal::full;
   cursor_ = limit_ = nullptr;
   if (records_until_retry_ > 0) {
     --records_until_retry_;
   } else if (chunk_ = take_chunk(id_, thread_); chunk_ != nullptr) {
     cursor_ = chunk_->records;
     limit_ = cursor_ + sizeof chunk_->records;
+    chunk_->call_name = call_name;
+    chunk_->call_site = call_site;
+    chunk_->call_start = call_start;
     return true;
   } else if (id_ != spool::control_writer) {
     // Asking a full spool for every record would slow the program down.
     records_until_retry_ = 255;
   }
-  count_dropped_record();
   return false;
 }
 

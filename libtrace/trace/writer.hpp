@@ -6,6 +6,7 @@
 #include "spool/records.hpp"
 #include "spool/text_hash.hpp"
 #include "trace/guest.hpp"
+#include "trace/spool_file.hpp"
 
 namespace kernscope::trace {
 
@@ -37,12 +38,20 @@ class Writer {
     if (std::byte* place = reserve(size)) [[likely]] {
       std::memcpy(place, &record, size);
       publish(place, size);
+    } else {
+      count_dropped_record();
     }
+  }
+
+  /// For a record that nobody will miss.
+  template <typename Record>
+  void write_if_room(const Record& record) {
+    if (static_cast<std::size_t>(limit_ - cursor_) >= sizeof record) write(record);
   }
 
   template <typename Record>
   void write_named(Record record, const HashedText& name, std::size_t size = sizeof(Record)) {
-    const auto slot = static_cast<spool::Slot>(name.hash % spool::name_slots);
+    const spool::Slot slot = slot_of(name);
     reinterpret_cast<spool::Head&>(record).name = slot;
     if (define(slot, name)) [[likely]] {
       write(record, size);
@@ -51,7 +60,31 @@ class Writer {
 
   /// Puts the text into the slot unless it is there. False, and counted, if there was no room.
   bool define(spool::Slot slot, const HashedText& text) {
+    if (try_define(slot, text)) [[likely]] {
+      return true;
+    }
+    count_dropped_record();
+    return false;
+  }
+
+  bool try_define(spool::Slot slot, const HashedText& text) {
     return hashes_[slot] == text.hash || write_text(slot, text);
+  }
+
+  static spool::Slot slot_of(const HashedText& name) {
+    return static_cast<spool::Slot>(name.hash % spool::name_slots);
+  }
+
+  /// A call is written when it returns. Until then, this lets the collector see where a thread is.
+  void show_call(const HashedText& name, spool::Slot site, spool::Tick start) {
+    if (!try_define(slot_of(name), name) || chunk_ == nullptr) return;
+    chunk_->call_name.store(slot_of(name), std::memory_order_release);
+    chunk_->call_site.store(site, std::memory_order_release);
+    chunk_->call_start.store(start, std::memory_order_release);
+  }
+
+  void hide_call() {
+    if (chunk_ != nullptr) chunk_->call_start.store(0, std::memory_order_release);
   }
 
   /// The slot of the site with this key; `text()` is asked for only if it has none yet. Each key

@@ -136,24 +136,6 @@ TEST_F(Program, ADescendantThatOutlivesItIsRecordedToTheEnd) {
   }
 }
 
-TEST_F(Program, RunsOnIfTheCollectorIsKilledAndTheFileOpens) {
-  {
-    Running running(recording({program("workload"), "steady", "6000"}));
-    ASSERT_TRUE(eventually("SELECT count(*) > 0 FROM kernels"));
-    kill(running.pid(), SIGKILL);
-    EXPECT_TRUE(running.await_output("done"));
-  }
-  const Outcome report = run(kernscope({"report", file}));
-  EXPECT_EQ(report.exit_code, 0) << report.err;
-  EXPECT_EQ(meta("complete"), "0");
-  EXPECT_EQ(sql("PRAGMA integrity_check"), "ok");
-  // The next recording removes the spool that was left, once that is no longer new.
-  for (const auto& entry : fs::directory_iterator(spool.path())) {
-    fs::last_write_time(entry, fs::file_time_type::clock::now() - std::chrono::minutes(1));
-  }
-  record({"--force", "true"});
-}
-
 TEST_F(Program, RunsOnIfTheFileCannotGrow) {
   const Outcome outcome =
       run(plain({"bash", "-c", "ulimit -S -f 300; exec \"$@\"", "bash", built_file("bin/kernscope"),

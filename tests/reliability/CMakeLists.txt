@@ -1,0 +1,23 @@
+kernscope_cuda_program(troubled programs programs/troubled.cu)
+target_compile_options(programs_troubled PRIVATE -g)
+target_link_libraries(programs_troubled PRIVATE Threads::Threads)
+
+# Stands in for a libstdc++ so old that it has nothing which kernscope needs.
+add_library(old_runtime SHARED programs/old_runtime.cpp)
+set_target_properties(old_runtime PROPERTIES OUTPUT_NAME stdc++ SOVERSION 6
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs/old_runtime)
+add_executable(old_runtime_user programs/old_runtime_user.cpp)
+set_target_properties(old_runtime_user PROPERTIES SKIP_BUILD_RPATH ON
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+target_link_libraries(old_runtime_user PRIVATE old_runtime cuda_headers ${CMAKE_DL_LIBS})
+foreach(target old_runtime old_runtime_user)
+  target_compile_options(${target} PRIVATE -fno-exceptions -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -nodefaultlibs -fno-sanitize=all)
+  target_link_libraries(${target} PRIVATE c)
+endforeach()
+
+kernscope_tests(reliability_test kernscope_store SLOW "Slow*:*DataLoader*")
+target_sources(reliability_test PRIVATE ../e2e/recording_test.cpp)
+target_include_directories(reliability_test PRIVATE ../e2e)
+add_dependencies(reliability_test kernscope kernscope_trace sim programs_troubled programs_plugin
+  old_runtime_user)

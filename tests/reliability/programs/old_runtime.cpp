@@ -1,0 +1,3 @@
+int runtime_version() {
+  return 3;
+}
