@@ -108,9 +108,10 @@ std::string headline(const Summary& summary) {
   if (summary.devices.empty()) return gpu_sentence(summary);
   const bool idles = idle_matters(summary);
   const Ns time = idles ? summary.totals.gpu_idle : summary.totals.gpu_busy;
-  return fmt::format("The {} {} {} of the time.",
+  return fmt::format("The {} {} {} of the time{}.",
                      summary.devices.size() == 1 ? "GPU is" : "GPUs are", idles ? "idle" : "busy",
-                     share_text(time, gpu_span(summary)));
+                     share_text(time, gpu_span(summary)),
+                     startup_dominates(summary) ? ", mostly for one-time set-up" : "");
 }
 
 std::string verdict_sentences(const Report& report) {

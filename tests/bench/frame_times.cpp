@@ -23,7 +23,7 @@ void await(const std::function<bool()>& is_done) {
   while (!is_done()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
 }
 
-// Each frame is drawn and sent to the X server. The first pass finds nothing in any cache.
+// 60 frames a second, each drawn and sent to the X server. No cache holds them beforehand.
 void time_tour(viewer::TimelineView& view, const char* name) {
   std::vector<double> times;
   int coarse = 0;
@@ -34,6 +34,7 @@ void time_tour(viewer::TimelineView& view, const char* name) {
     view.repaint();
     times.push_back(milliseconds(timer));
     coarse += view.is_exact() ? 0 : 1;
+    await([&] { return timer.hasExpired(16); });
   }
   std::ranges::sort(times);
   fmt::print("{0}_median_ms {1}\n{0}_p95_ms {2}\n{0}_coarse_frames {3}\n", name,
@@ -56,7 +57,7 @@ void time_window(const std::string& path, const QElapsedTimer& since_start) {
     window.findChild<QWidget*>(name)->hide();
   QApplication::processEvents();
   viewer::TimelineView& view = *window.page().views()[0];
-  if (view.session().summary() == nullptr) time_tour(view, "while_analysing");
+  if (view.session().summary() == nullptr) time_tour(view, "early_frame");
   await([&] { return window.is_settled(); });
   fmt::print("findings_ms {}\n", milliseconds(since_start));
   time_tour(view, "frame");

@@ -138,14 +138,15 @@ class CanvasPainter {
         !groups.empty() && groups[0].is_device && !groups[0].rows.empty()) {
       canvas_.lane_painter.paint(whole, groups[0].rows[0], 0, area.top() + 3, area.height() - 4,
                                  theme().surface.rgb());
-      frame_.is_exact &= whole.is_exact;
+      frame_.unread.insert(frame_.unread.end(), whole.unread.begin(), whole.unread.end());
     }
     const int from = qRound(whole.scale.near_x_of(frame_.scale.window.start, 0));
     const int to = qRound(whole.scale.near_x_of(frame_.scale.window.end, 0));
     const QRect shown(std::min(from, right() - 3), area.top() + 1, std::max(to - from, 3) - 1,
                       area.height() - 3);
-    painter_.setPen(theme().accent);
-    painter_.setBrush(translucent(theme().accent, 0.18));
+    painter_.fillRect(area, translucent(theme().surface, 0.45));
+    painter_.setPen(theme().text);
+    painter_.setBrush(translucent(theme().accent, 0.15));
     painter_.drawRect(shown);
     painter_.fillRect(0, area.bottom(), right(), 1, theme().line);
   }
@@ -218,8 +219,8 @@ QRect Canvas::pin_area(const Line& line) const {
   return {areas.names_width - pin_width - 2, line.top, pin_width, height};
 }
 
-bool paint_canvas(Canvas& canvas, QPainter& painter, double pixel_ratio,
-                  timeline::Deadline deadline) {
+std::vector<LaneQuery> paint_canvas(Canvas& canvas, QPainter& painter, double pixel_ratio,
+                                    timeline::Deadline deadline) {
   const timeline::Timeline& timeline = *canvas.session.timeline();
   Frame frame{painter,
               timeline,
@@ -229,7 +230,7 @@ bool paint_canvas(Canvas& canvas, QPainter& painter, double pixel_ratio,
               canvas.matches ? &*canvas.matches : nullptr,
               canvas.shows_critical_path && timeline.summary() != nullptr};
   CanvasPainter(canvas, frame).paint();
-  return frame.is_exact;
+  return std::move(frame.unread);
 }
 
 }  // namespace kernscope::viewer

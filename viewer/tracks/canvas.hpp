@@ -38,8 +38,8 @@ struct Canvas {
   QRect pin_area(const Line& line) const;
 };
 
-/// Returns false if the deadline left something coarse. There is a timeline.
-bool paint_canvas(Canvas& canvas, QPainter& painter, double pixel_ratio,
-                  timeline::Deadline deadline);
+/// Returns the lanes that the deadline left coarse. There is a timeline.
+std::vector<LaneQuery> paint_canvas(Canvas& canvas, QPainter& painter, double pixel_ratio,
+                                    timeline::Deadline deadline);
 
 }  // namespace kernscope::viewer

@@ -16,7 +16,7 @@ using timeline::RowKind;
 
 constexpr double dimmed = 0.16;         // How much of its colour is left to what does not matter.
 constexpr double least_strength = 0.4;  // A lone, short item must still be seen.
-constexpr int label_margin = 4, label_room_step = 12, min_label_room = 36;
+constexpr int label_margin = 4, label_room_step = 6, min_label_room = 36;
 constexpr qsizetype max_labels = 8192;
 
 QString text_of(const timeline::Look& look) {
@@ -42,33 +42,34 @@ void LanePainter::paint(Frame& frame, timeline::RowId row, std::int32_t level, i
                         QRgb background) {
   if (std::exchange(is_for_dark_, theme().is_dark) != theme().is_dark) colours_.clear();
   const Lane lane{frame, row, QRect(frame.scale.left, top, frame.scale.width, height), background};
+  const LaneQuery query{row, level, lane.view, frame.shows_critical_path};
+  if (!contents_.fetch(frame.timeline, query, frame.deadline)) frame.unread.push_back(query);
   strip_.reset(lane.view.pixels, background);
   switch (frame.timeline.rows()[row].kind) {
     case RowKind::utilisation: return paint_utilisation(lane);
     case RowKind::memory: return paint_memory(lane);
-    default: return paint_pieces(lane, level);
+    default: return paint_pieces(lane);
   }
 }
 
 void LanePainter::paint_utilisation(const Lane& lane) {
   Frame& frame = lane.frame;
-  frame.is_exact &= frame.timeline.shares(lane.row, lane.view, frame.deadline, shares_);
-  for (int column = 0; column < std::ssize(shares_); ++column) {
+  for (int column = 0; column < std::ssize(contents_.shares); ++column) {
     strip_[column] = theme().kernel.rgb();
-    strip_.set_height(column, shares_[column]);
+    strip_.set_height(column, contents_.shares[column]);
   }
   strip_.paint(frame.painter, lane.area);
 }
 
 void LanePainter::paint_memory(const Lane& lane) {
   Frame& frame = lane.frame;
-  frame.is_exact &= frame.timeline.amounts(lane.row, lane.view, frame.deadline, amounts_);
-  const std::int64_t most = amounts_.empty() ? 0 : std::ranges::max(amounts_);
+  const std::int64_t most = contents_.amounts.empty() ? 0 : std::ranges::max(contents_.amounts);
   if (most <= 0) return;
   const QRgb colour = blended(lane.background, theme().kernel.rgb(), 0.4);
-  for (int column = 0; column < std::ssize(amounts_); ++column) {
+  for (int column = 0; column < std::ssize(contents_.amounts); ++column) {
     strip_[column] = colour;
-    strip_.set_height(column, static_cast<float>(amounts_[column]) / static_cast<float>(most));
+    strip_.set_height(column,
+                      static_cast<float>(contents_.amounts[column]) / static_cast<float>(most));
   }
   strip_.paint(frame.painter, lane.area);
   frame.painter.setPen(theme().text);
@@ -76,10 +77,9 @@ void LanePainter::paint_memory(const Lane& lane) {
                          "up to " + plain(size_text(most)));
 }
 
-void LanePainter::paint_pieces(const Lane& lane, std::int32_t level) {
+void LanePainter::paint_pieces(const Lane& lane) {
   Frame& frame = lane.frame;
-  frame.is_exact &= frame.timeline.pieces(lane.row, level, lane.view, frame.deadline, pieces_);
-  if (pieces_.empty() && !frame.shows_critical_path) return;
+  if (contents_.pieces.empty() && !frame.shows_critical_path) return;
   fill_strip(lane);
   if (frame.shows_critical_path) {
     light_critical_path(lane);
@@ -101,7 +101,7 @@ QRgb LanePainter::colour_of(const Lane& lane, timeline::LookId look) {
 void LanePainter::fill_strip(const Lane& lane) {
   const int columns = strip_.columns();
   narrow_.assign(columns, {});
-  for (const Piece& piece : pieces_) {
+  for (const Piece& piece : contents_.pieces) {
     const double from = lane.columns.near_x_of(piece.start), to = lane.columns.near_x_of(piece.end);
     const QRgb colour = colour_of(lane, piece.look);
     if (piece.count == 1 && to - from >= 2) {
@@ -137,15 +137,9 @@ void LanePainter::fill_strip(const Lane& lane) {
 // What lies on the path keeps its colour and is underlined, also between a thread's calls.
 void LanePainter::light_critical_path(const Lane& lane) {
   Frame& frame = lane.frame;
-  const RowKind kind = frame.timeline.rows()[lane.row].kind;
-  critical_.clear();
-  if (kind == RowKind::calls || kind == RowKind::stream) {
-    frame.is_exact &=
-        frame.timeline.critical_pieces(lane.row, lane.view, frame.deadline, critical_);
-  }
   const int columns = strip_.columns();
   std::vector<bool> lit(columns);
-  for (const Piece& piece : critical_) {
+  for (const Piece& piece : contents_.critical) {
     const int first = static_cast<int>(std::floor(lane.columns.near_x_of(piece.start)));
     const int end = std::max(first + 1, qRound(lane.columns.near_x_of(piece.end)));
     for (int column = std::max(first, 0); column < std::min(end, columns); ++column)
@@ -155,7 +149,7 @@ void LanePainter::light_critical_path(const Lane& lane) {
     if (!lit[column]) strip_[column] = blended(lane.background, strip_[column], dimmed);
   }
   strip_.paint(frame.painter, lane.area);
-  if (critical_.empty()) return;
+  if (contents_.critical.empty()) return;
   for (int column = 0; column < columns; ++column) {
     if (lit[column]) strip_[column] = theme().text.rgb();
   }
@@ -179,7 +173,7 @@ void LanePainter::paint_labels(const Lane& lane) {
   QPainter& painter = lane.frame.painter;
   const int top = lane.area.top() + (lane.area.height() - painter.fontMetrics().height() + 1) / 2;
   int free_from = 0;
-  for (const Piece& piece : pieces_) {
+  for (const Piece& piece : contents_.pieces) {
     if (piece.count != 1) continue;
     const int left = std::max(free_from, qRound(lane.frame.scale.near_x_of(piece.start, 0)));
     const int right = qRound(lane.frame.scale.near_x_of(piece.end, 0));
@@ -189,7 +183,7 @@ void LanePainter::paint_labels(const Lane& lane) {
     const bool is_dim = lane.frame.shows_critical_path || colour != colours_[piece.look];
     const int column =
         static_cast<int>((left + label_margin - lane.area.left()) * lane.frame.pixel_ratio);
-    const bool is_lit = lane.frame.shows_critical_path && !critical_.empty() &&
+    const bool is_lit = lane.frame.shows_critical_path && !contents_.critical.empty() &&
                         strip_[column] == theme().text.rgb() && colour == colours_[piece.look];
     painter.setPen(is_dim && !is_lit ? theme().faint_text : Theme::ink_on(colour));
     painter.drawStaticText(left + label_margin, top, label_of(lane, piece.look, room));

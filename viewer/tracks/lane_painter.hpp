@@ -3,7 +3,7 @@
 #include <QHash>
 #include <QStaticText>
 
-#include "timeline/timeline.hpp"
+#include "tracks/lane_contents.hpp"
 #include "tracks/scale.hpp"
 #include "tracks/strip.hpp"
 
@@ -18,7 +18,7 @@ struct Frame {
   timeline::Deadline deadline = timeline::no_deadline;
   const std::vector<bool>* matches = nullptr;  // By look. The others are dimmed.
   bool shows_critical_path = false;
-  bool is_exact = true;  // Cleared if the deadline made a lane coarse.
+  std::vector<LaneQuery> unread;  // The lanes that the deadline left coarse.
 };
 
 /// Draws one level of a row.
@@ -40,7 +40,7 @@ class LanePainter {
     Scale columns{frame.scale.window, 0, view.pixels};
   };
 
-  void paint_pieces(const Lane& lane, std::int32_t level);
+  void paint_pieces(const Lane& lane);
   void paint_utilisation(const Lane& lane);
   void paint_memory(const Lane& lane);
   void fill_strip(const Lane& lane);
@@ -50,9 +50,7 @@ class LanePainter {
   const QStaticText& label_of(const Lane& lane, timeline::LookId look, int room);
 
   Strip strip_;
-  std::vector<timeline::Piece> pieces_, critical_;
-  std::vector<float> shares_;
-  std::vector<std::int64_t> amounts_;
+  LaneContents contents_;
 
   /// What falls into one column, of pieces too narrow to be drawn alone.
   struct Column {

@@ -5,12 +5,12 @@
 #include <QTimerEvent>
 
 #include "base/text.hpp"
+#include "support/error.hpp"
 
 namespace kernscope::viewer {
 namespace {
 
 constexpr int frame_ms = 16, rest_ms = 40;
-constexpr std::chrono::milliseconds reading_time{6};  // For each frame.
 
 }  // namespace
 
@@ -53,6 +53,8 @@ void TimelineView::take_timeline() {
   canvas_.idle_window = {};
   canvas_.matches.reset();
   finder_.cancel();
+  reader_.cancel();
+  just_read_.reset();
   if (const auto& timeline = session_.timeline()) {
     Viewport& viewport = canvas_.viewport;
     const model::Run& run = timeline->recording().catalog().run;
@@ -105,11 +107,12 @@ void TimelineView::resizeEvent(QResizeEvent* /*event*/) {
   arrange();
 }
 
+// A frame shows what is in memory, and never waits for the disk. The exception ends the chase after
+// a view that is too large for the cache, or damaged.
 void TimelineView::paintEvent(QPaintEvent* event) {
-  deadline_ = std::chrono::steady_clock::now() + reading_time;
+  if (std::exchange(just_read_, std::nullopt) != canvas_.viewport.shown()) deadline_ = {};
   Chart::paintEvent(event);
   deadline_ = timeline::no_deadline;
-  if (!is_exact_) start_moving();
   if (!rest_.isActive() && canvas_.idle_window != canvas_.viewport.shown())
     rest_.start(rest_ms, this);
 }
@@ -119,13 +122,31 @@ void TimelineView::draw(QPainter& painter) {
   if (!session_.timeline()) return draw_notice(painter, "Reading…");
   if (session_.timeline()->rows().empty()) return draw_notice(painter, "Nothing was recorded.");
   try {
-    is_exact_ = paint_canvas(canvas_, painter, devicePixelRatioF(), deadline_);
+    std::vector<LaneQuery> unread = paint_canvas(canvas_, painter, devicePixelRatioF(), deadline_);
+    is_exact_ = unread.empty();
+    if (!is_exact_ && !reader_.is_running()) read_in_background(std::move(unread));
   } catch (const std::exception& error) {
     painter.setClipping(false);
     painter.fillRect(rect(), palette().base());
     return draw_notice(painter, "This part cannot be shown: " + plain(error.what()));
   }
   if (canvas_.layout.visible_lines().empty()) draw_notice(painter, "No track matches the filter.");
+}
+
+void TimelineView::read_in_background(std::vector<LaneQuery> lanes) {
+  reader_.start(
+      [timeline = session_.timeline(), lanes = std::move(lanes)](const Progress& progress) {
+        try {
+          read_ahead(*timeline, lanes, progress);
+        } catch (const Error&) {
+          // The next frame meets the same error, and shows it.
+        }
+        return true;
+      },
+      [this, window = canvas_.viewport.shown()](bool) {
+        just_read_ = window;
+        update();
+      });
 }
 
 bool TimelineView::is_settled() const {

@@ -86,6 +86,7 @@ class TimelineView : public Chart {
   void arrange();
   void start_moving();
   void count_idle_time();
+  void read_in_background(std::vector<LaneQuery> lanes);
   void match_looks();
   void bring_into_view(const timeline::Item& item);
 
@@ -104,6 +105,7 @@ class TimelineView : public Chart {
   QScrollBar* scroll_bar_;
   timeline::Deadline deadline_ = timeline::no_deadline;
   bool is_exact_ = false;
+  std::optional<model::Window> just_read_;
 
   QBasicTimer motion_, rest_;
   QElapsedTimer since_motion_, since_key_;
@@ -114,7 +116,7 @@ class TimelineView : public Chart {
 
   QString search_;
   std::optional<bool> pending_find_;  // Its direction.
-  Job matcher_, finder_, idle_counter_;
+  Job matcher_, finder_, idle_counter_, reader_;
 };
 
 }  // namespace kernscope::viewer
