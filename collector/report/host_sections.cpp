@@ -52,8 +52,9 @@ Section main_functions(const Summary& summary, HostTime when, Ns least) {
   const HostCode& code = code_of(summary);
   const Ns whole = total_time(code, when);
   std::vector<Row> rows;
-  for (const Place& place : by_function(code, code.places, when)) {
+  for (Place place : by_function(code, code.places, when)) {
     if (whole < least || place.time < whole / (rows.empty() ? 10 : 20)) break;
+    place.callee = 0;  // The function and its line need the room.
     rows.push_back(row_of(code, place, whole));
   }
   return section_of(when, std::move(rows));

@@ -60,6 +60,8 @@ class HostTest : public QObject {
     QCOMPARE(contents_of(panel), "18,main 18,fetch 12,next 12,augment 6");
     panel.findChild<QCheckBox*>()->click();
     QVERIFY(contents_of(panel).contains("parse 5"));
+    // All of that has one caller, which gets no row.
+    QVERIFY(panel.chart().box_of(1).isEmpty() && !panel.chart().box_of(2).isEmpty());
   }
 
   static void a_gap_tells_its_function_and_stacks() {

@@ -49,8 +49,14 @@ void FlameChart::show_flame(Flame flame) {
   notice_.clear();
   zoomed_ = 0;
   hovered_.reset();
+  // The callers that all stacks share would fill a low panel, and tell nothing.
+  folded_ = 0;
+  for (const FlameNode& node : flame_.nodes) {
+    if (node.time < flame_.nodes[0].time) break;
+    if (flame_.code->frames[node.frame].is_users) folded_ = node.depth - 1;
+  }
   int rows = 0;
-  for (const FlameNode& node : flame_.nodes) rows = std::max(rows, node.depth + 2);
+  for (const FlameNode& node : flame_.nodes) rows = std::max(rows, node.depth - folded_ + 2);
   setMinimumHeight(std::min(rows, max_rows) * row_height() + 2 * margin);
   update();
 }
@@ -68,9 +74,11 @@ QRectF FlameChart::box_of(std::size_t index) const {
   const FlameNode &node = flame_.nodes[index], &zoomed = flame_.nodes[zoomed_];
   const model::Ns start = std::max<model::Ns>(node.offset - zoomed.offset, 0);
   const model::Ns end = std::min(node.offset + node.time - zoomed.offset, zoomed.time);
-  if (start >= end) return {};
+  const int row = node.depth == 0 ? 1 : node.depth - folded_ + 1;
+  if (start >= end || (node.depth > 0 && node.depth <= folded_)) return {};
   const double scale = (width() - 2.0 * margin) / static_cast<double>(zoomed.time);
-  return {margin + static_cast<double>(start) * scale, margin + (node.depth + 1.0) * row_height(),
+  return {margin + static_cast<double>(start) * scale,
+          margin + static_cast<double>(row * row_height()),
           static_cast<double>(end - start) * scale, row_height() - 1.0};
 }
 
@@ -82,7 +90,9 @@ std::optional<std::size_t> FlameChart::node_at(QPoint point) const {
 }
 
 QString FlameChart::label_of(const FlameNode& node) const {
-  return node.depth == 0 ? flame_.title : plain(text_of(flame_.code->frames[node.frame]));
+  if (node.depth > 0) return plain(text_of(flame_.code->frames[node.frame]));
+  return folded_ == 0 ? flame_.title
+                      : flame_.title + ", under " + plain(count_of(folded_, "caller"));
 }
 
 void FlameChart::draw(QPainter& painter) {
@@ -142,6 +152,9 @@ QString FlameChart::describe(QPoint point) const {
       duration(node.time) + ", " + plain(share_text(node.time, flame_.nodes[0].time)) + " of all";
   for (const auto& [activity, text] : shares_of(node)) {
     if (activity != Activity::unspecified) lines += text;
+  }
+  for (int caller = 1; node.depth == 0 && caller <= folded_; ++caller) {
+    lines += label_of(flame_.nodes[caller]);
   }
   return lines.join('\n');
 }

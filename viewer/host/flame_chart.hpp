@@ -25,7 +25,7 @@ class FlameChart : public Chart {
   const Flame& flame() const { return flame_; }
   const QString& notice() const { return notice_; }
 
-  /// Empty if the zoom hides that node.
+  /// Empty if that node is hidden.
   QRectF box_of(std::size_t node) const;
 
   void draw(QPainter& painter) override;
@@ -48,6 +48,7 @@ class FlameChart : public Chart {
   Flame flame_;
   QString notice_;
   std::size_t zoomed_ = 0;
+  int folded_ = 0;  // So many nodes after the root are shown only in its tool tip.
   std::optional<std::size_t> hovered_;
 };
 

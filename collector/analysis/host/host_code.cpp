@@ -64,6 +64,12 @@ std::string shortened(std::string_view function) {
   return name;
 }
 
+Ns share_of(Ns time, Ns part, Ns whole) {
+  if (part == whole) return time;
+  return static_cast<Ns>(static_cast<double>(time) * static_cast<double>(part) /
+                         static_cast<double>(whole));
+}
+
 auto function_key(const HostCode& code, FrameId id) {
   return std::tuple<std::string_view, std::string_view>(code.frames[id].file,
                                                         code.frames[id].function);
@@ -136,11 +142,14 @@ std::vector<Spell> stacks_in(const HostCode& code, model::Window window, HostTim
   for (; spell != code.spells.end() && spell->end - code.longest_spell <= window.end; ++spell) {
     const Ns inside = std::min(spell->end, window.end) - std::max(spell->start, window.start);
     if (spell->when != when || inside < 0 || (gap_start && gap_start != spell->gap_start)) continue;
-    const Ns length = spell->end - spell->start;
-    const double share =
-        inside == length ? 1 : static_cast<double>(inside) / static_cast<double>(length);
     times[{spell->stack, spell->activity}] +=
-        static_cast<Ns>(static_cast<double>(spell->time) * share);
+        share_of(spell->time, inside, spell->end - spell->start);
+  }
+  // Samples may stand for more than the one gap that they fell in.
+  Ns total = 0;
+  for (const auto& [key, time] : times) total += time;
+  if (const Ns length = window.end - window.start; gap_start && total > length) {
+    for (auto& [key, time] : times) time = share_of(time, length, total);
   }
   std::vector<Spell> stacks;
   for (const auto& [key, time] : times) {

@@ -50,7 +50,8 @@ void SampleBook::settle(bool all) {
     event.label = builder.label(model::sample_label(builder, activity, *stack->site));
     destination_.add(event);
   }
-  if (!all || !sampler_.was_refused()) return;
+  const auto was_refused = [&](const auto& process) { return sampler_.was_refused(process.pid); };
+  if (!all || std::ranges::none_of(builder.catalog().processes, was_refused)) return;
   builder.catalog().set_notice(
       {"no-stack-samples",
        "Some stacks were not sampled, as this system does not let kernscope read the program's "

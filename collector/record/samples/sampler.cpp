@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <list>
 #include <random>
+#include <set>
 #include <thread>
 
 #include "record/samples/sampled_thread.hpp"
@@ -59,7 +60,10 @@ class Sampler::Worker {
     return std::exchange(samples_, {});
   }
 
-  std::atomic<bool> was_refused = false;
+  bool was_refused(std::int64_t pid) {
+    const std::lock_guard lock(mutex_);
+    return refused_.contains(pid);
+  }
 
  private:
   void run(const std::stop_token& stop) {
@@ -104,7 +108,9 @@ class Sampler::Worker {
     const spool::Tick tick = spool::read_tick(session_.shared().ticks_are_tsc);
     const std::optional<spool::Mailbox> mailbox = watched.thread.mailbox();
     if (!mailbox) {
-      if (errno == EPERM || errno == ENOSYS) was_refused = true;
+      const bool is_refused = errno == EPERM || errno == ENOSYS;
+      const std::lock_guard lock(mutex_);
+      if (is_refused) refused_.insert(watched.thread.announcement().pid);
       return false;
     }
     const Ns now = spool::clock_ns(CLOCK_MONOTONIC);
@@ -143,6 +149,7 @@ class Sampler::Worker {
 
   std::mutex mutex_;
   std::vector<Sample> samples_;
+  std::set<std::int64_t> refused_;
 
   std::jthread thread_{[this](const std::stop_token& stop) {  // Last, as it uses all the rest.
     try {
@@ -165,8 +172,8 @@ std::vector<Sample> Sampler::take() {
   return worker_ ? worker_->take() : std::vector<Sample>();
 }
 
-bool Sampler::was_refused() const {
-  return worker_ && worker_->was_refused;
+bool Sampler::was_refused(std::int64_t pid) const {
+  return worker_ && worker_->was_refused(pid);
 }
 
 // A core without ticks counts user time at each system call instead. Emulations of Linux, which

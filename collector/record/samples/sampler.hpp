@@ -27,8 +27,8 @@ class Sampler {
   /// Those since the last call.
   std::vector<Sample> take();
 
-  /// Whether the system has refused to let a process be read.
-  bool was_refused() const;
+  /// Whether the system has refused to let that process be read.
+  bool was_refused(std::int64_t pid) const;
 
  private:
   class Worker;

@@ -23,7 +23,7 @@ target_compile_options(programs_host_work_unoptimised PRIVATE -Xcompiler=-O0)
 add_executable(programs_delicate delicate.cpp)
 set_target_properties(programs_delicate PROPERTIES
   OUTPUT_NAME delicate RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
-target_link_libraries(programs_delicate PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(programs_delicate PRIVATE rt Threads::Threads ${CMAKE_DL_LIBS})
 
 # The tests run the scripts, and look up lines in all of these, also from a bundle.
 foreach(source gaps.cu graphs.cu timers.cu wrong_phase.py wrong_phase.jl WrongPhase.java

@@ -132,7 +132,15 @@ void own_timers() {
   launch(1);
   setitimer(ITIMER_PROF, &period, nullptr);
   setitimer(ITIMER_VIRTUAL, &period, nullptr);
-  while (counts[SIGPROF] < 20 || counts[SIGVTALRM] < 20) compute_for(0.01);
+  // glibc drives this kind of timer by the signal that it also keeps for cancelling.
+  sigevent by_thread{};
+  by_thread.sigev_notify = SIGEV_THREAD;
+  by_thread.sigev_notify_function = [](sigval) { ++counts[0]; };
+  const itimerspec beat{{0, 10'000'000}, {0, 10'000'000}};
+  timer_t timer{};
+  timer_create(CLOCK_MONOTONIC, &by_thread, &timer);
+  timer_settime(timer, 0, &beat, nullptr);
+  while (counts[0] < 20 || counts[SIGPROF] < 20 || counts[SIGVTALRM] < 20) compute_for(0.01);
   for (int signal = 1; signal < NSIG; ++signal) {
     expect(signal == SIGPROF || signal == SIGVTALRM || counts[signal] == 0, "a stray signal");
   }

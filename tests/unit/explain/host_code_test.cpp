@@ -3,7 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "analysis/host/flame.hpp"
+#include "import/import.hpp"
 #include "samples.hpp"
+#include "testing/files.hpp"
 
 namespace kernscope::testing {
 namespace {
@@ -11,8 +13,10 @@ namespace {
 using analysis::HostCode;
 using analysis::HostTime;
 using analysis::Summary;
+using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::StartsWith;
 
 std::vector<std::string> places(const Summary& summary, HostTime when = HostTime::gaps) {
   std::vector<std::string> rows;
@@ -102,6 +106,23 @@ TEST(HostCode, AnImportIsExplainedByItsPythonFramesAndOperators) {
   EXPECT_THAT(places(summary),
               ElementsAre("batch (train.py:12), waiting for a worker 8000", "aten::softmax 4000",
                           "unknown code 2000", "batch (train.py:12) 1000"));
+}
+
+// The figures are from queries on the traces themselves.
+TEST(HostCode, RealTracesNameWhatTheyHold) {
+  SKIP_WITHOUT_SHARED_DATA();
+  const auto places_in = [](const std::string& name) {
+    const Summary summary = analysis::summarize(import::open_any(shared_file("traces/" + name)));
+    EXPECT_EQ(total_time(*summary.host_code, HostTime::gaps), summary.gaps[analysis::Cause::host]);
+    EXPECT_EQ(total_time(*summary.host_code, HostTime::before_cuda),
+              summary.totals.before_first_call);
+    return places(summary);
+  };
+  EXPECT_THAT(places_in("kineto/pyg-gnn-infer-a100.json.gz").at(0), StartsWith("softmax "));
+  EXPECT_THAT(places_in("nsys/saxpy-mpi-a100.sqlite").at(0),
+              StartsWith("main (saxpy-mpi-cuda), computing"));
+  EXPECT_THAT(places_in("nsys/triangles-youtube-rtx4090.sqlite"),
+              Contains("RTBase::CreateContext (rt_tc), sleeping 20258"));
 }
 
 }  // namespace
