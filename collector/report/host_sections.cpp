@@ -36,7 +36,7 @@ Row row_of(const HostCode& code, const Place& place, Ns whole) {
   return row;
 }
 
-Section section_of(HostTime when, std::vector<Row> rows) {
+Section section_of(HostTime when, const std::vector<Row>& rows) {
   return {.header = {when == HostTime::gaps ? "HOST CODE IN GAPS" : "BEFORE THE FIRST CUDA CALL",
                      {when == HostTime::gaps ? "idle" : "time", "share"},
                      "doing"},
@@ -57,7 +57,7 @@ Section main_functions(const Summary& summary, HostTime when, Ns least) {
     place.callee = 0;  // The function and its line need the room.
     rows.push_back(row_of(code, place, whole));
   }
-  return section_of(when, std::move(rows));
+  return section_of(when, rows);
 }
 
 void describe(Fields& fields, const HostCode& code, const Place& place,
@@ -118,7 +118,7 @@ Section host_gap_section(const Summary& summary) {
       rows.emplace_back(std::move(row)).name.insert(0, has_phases ? "  " : "");
     }
   }
-  return section_of(HostTime::gaps, std::move(rows));
+  return section_of(HostTime::gaps, rows);
 }
 
 Section early_code_section(const Summary& summary) {
@@ -128,7 +128,7 @@ Section early_code_section(const Summary& summary) {
   for (const Place& place : code.places) {
     if (place.when == HostTime::before_cuda) rows.push_back(row_of(code, place, whole));
   }
-  return section_of(HostTime::before_cuda, std::move(rows));
+  return section_of(HostTime::before_cuda, rows);
 }
 
 Section host_activity_section(const Summary& summary) {

@@ -28,7 +28,7 @@ std::optional<Reading> SampledThread::read(const Mailbox& mailbox, spool::Tick n
   for (int attempt = 0; attempt < 3; ++attempt) {
     read_python(mailbox, now);
     if (!wait && python_.empty()) return read_running(mailbox, now);
-    const std::optional<Reading> reading =
+    std::optional<Reading> reading =
         wait ? read_waiting(mailbox, *wait, now) : read_running(mailbox, now);
     const std::optional<ThreadStatus::Wait> afterwards = status_.wait();
     if (std::exchange(wait, afterwards) == afterwards) return reading;

@@ -161,7 +161,11 @@ void Resolver::add_sampled_frame(const Frame& frame, Places& places) {
     return;
   }
   for (Place place : module.places_at(frame.number)) {
-    if (module.is_foreign(place) || is_library_code(place)) place.ordinal = model::library_frame;
+    // What calls a launch stub is the function that nvcc names after the kernel.
+    const bool is_generated = !places.empty() && is_launch_stub(places.back());
+    if (is_generated || module.is_foreign(place) || is_library_code(place)) {
+      place.ordinal = model::library_frame;
+    }
     if (place.line == 0) place.file = name;
     places.push_back(std::move(place));
   }
