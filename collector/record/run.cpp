@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <filesystem>
 
 #include "record/guarded_collector.hpp"
 #include "record/program.hpp"
+#include "support/process.hpp"
 
 namespace kernscope::record {
 namespace {
@@ -111,6 +113,11 @@ Outcome run(const std::vector<std::string>& command, const Options& options, con
   RecordingFile file(command, options, getpid(), say);
   const Session session(options, command.front());
 
+  if (const std::string chosen = variable("KERNSCOPE_SPOOL");
+      !chosen.empty() &&
+      !session.folder().starts_with(std::filesystem::absolute(chosen).string())) {
+    say(fmt::format("{} has no room for the spool, which goes to {}", chosen, session.folder()));
+  }
   const Plan plan = plan_for(session, options, file.path(), command);
   write_checkpoint(session, plan);
   const pid_t pid = start_program(command, library, session, inbox);

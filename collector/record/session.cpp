@@ -41,7 +41,11 @@ std::vector<std::string> possible_roots() {
 
 // The program may need that space too.
 std::uint32_t chunk_limit_in(const std::string& folder) {
-  const auto megabytes = number_in<std::uint32_t>(variable("KERNSCOPE_SPOOL_MIB"));
+  const std::string text = variable("KERNSCOPE_SPOOL_MIB");
+  const auto megabytes = number_in<std::uint32_t>(text);
+  if (!text.empty() && megabytes.value_or(0) == 0) {
+    fail("KERNSCOPE_SPOOL_MIB must be a whole number from 1, not '{}'", text);
+  }
   const std::uintmax_t bytes =
       megabytes ? std::uintmax_t{*megabytes} << 20 : spool::max_chunks * spool::chunk_bytes;
   return static_cast<std::uint32_t>(

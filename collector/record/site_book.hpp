@@ -31,7 +31,8 @@ class SiteBook {
   /// Passes on the events whose sites have been resolved; with `all`, it waits for the rest.
   void settle(bool all);
 
-  bool is_settled() const { return queued_.texts.empty() && !results_.valid(); }
+  /// Whether no event waits here. Stack samples wait elsewhere, and bring new stacks all the time.
+  bool is_settled() const { return waiting_events_ == 0; }
 
  private:
   struct Batch {

@@ -191,6 +191,15 @@ TEST_F(Endings, AGpuThatIsNeverIdleHoldsBackOneSmallBuffer) {
   EXPECT_LT(std::stol(meta("end_ns")) - number("SELECT max(end_ns) FROM kernels"), 2'000'000'000);
 }
 
+TEST_F(Endings, WorkThatAWaitHasCoveredIsNotInFlightHoweverMuchCameBefore) {
+  SKIP_ON_REAL_GPU();
+  simulate("no-kernel-records");
+  environment.emplace_back("KERNSCOPE_SIM_LAUNCH_NS=0");
+  EXPECT_EQ(run(recording(troubled({"two-streams"}))).signal, SIGKILL);
+  EXPECT_THAT(sql("SELECT text FROM notices WHERE name GLOB 'open-*'"),
+              ::testing::MatchesRegex("Stream [^;]+ 1 operation not seen to finish: spin<1>[^;]+"));
+}
+
 TEST_F(Endings, AProgramThatEndsInGoodOrderIsToldOfNothingOpen) {
   record({"sh", "-c", "\"$0\" plain; true", program("troubled")});
   EXPECT_EQ(notices(), "");

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <list>
 #include <optional>
 #include <random>
@@ -40,6 +41,14 @@ struct Trial {
     return read;
   }
 };
+
+bool group_runs(int group) {
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    const int pid = std::atoi(entry.path().filename().c_str());
+    if (pid > 0 && getpgid(pid) == group && is_running(pid)) return true;
+  }
+  return false;
+}
 
 class Kills : public ReliabilityTest, public ::testing::WithParamInterface<int> {
  protected:
@@ -119,6 +128,7 @@ TEST_P(Kills, LeaveASoundFileWithEveryHostRecord) {
     }));
     for (const Trial& trial : trials) {
       ASSERT_TRUE(ends(trial.progress().pid) && ends(trial.collector));
+      EXPECT_TRUE(comes_true([&] { return !group_runs(trial.running->pid()); }));
     }
     for (const Trial& trial : trials) check(trial);
   }

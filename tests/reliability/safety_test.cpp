@@ -96,6 +96,14 @@ TEST_F(Safety, ASpoolOnATinyDiskCostsCountedRecords) {
   EXPECT_THAT(notices(), HasSubstr("spool-full"));
 }
 
+TEST_F(Safety, ASpoolFolderThatIsMissingIsPassedOver) {
+  environment.push_back("KERNSCOPE_SPOOL=" + folder.file("missing"));
+  const Outcome outcome = run(recording(troubled({"plain"})));
+  EXPECT_EQ(outcome.out, "result\n");
+  EXPECT_THAT(outcome.err, HasSubstr("missing has no room for the spool"));
+  EXPECT_EQ(kernel_counts(), "0|3");
+}
+
 TEST_F(Safety, WithNoRoomAnywhereTheProgramRunsUnrecorded) {
   SKIP_WITHOUT_MOUNTS();
   const Outcome outcome = with_disk(
@@ -214,6 +222,29 @@ TEST_F(Safety, AnOlderLibstdcxxOfItsOwn) {
     EXPECT_EQ(outcome.out, "3\n");
     EXPECT_EQ(outcome.exit_code, usual_exit_code);
     EXPECT_EQ(sql("SELECT name FROM marks"), "old");
+  }
+}
+
+TEST_F(Safety, TheLibraryItselfUnderASanitizer) {
+  const std::string library = program("sanitized/libkernscope_trace.so");
+  if (!exists(library)) GTEST_SKIP() << "runs under ./dev sanitize";
+  // The sampler's timer copies the stack, the sanitizer's guard zones and all.
+  const Words start = {"--force",
+                       "--no-host-sampling",
+                       "env",
+                       "LD_PRELOAD=",
+                       "CUDA_INJECTION64_PATH=" + library,
+                       "NVTX_INJECTION64_PATH=" + library,
+                       program("troubled_sanitized")};
+  for (const Words& words : {Words{"threads"},
+                             {"forks"},
+                             {"handler"},
+                             {"marks", "100000"},
+                             {"unloads", program("plugin.so")},
+                             {"hang", "_exit"}}) {
+    const Outcome outcome = run(recording(start + words));
+    EXPECT_EQ(outcome.exit_code, usual_exit_code) << words.front() << outcome.err;
+    EXPECT_EQ(sql("SELECT count(*) > 0 FROM processes"), "1");
   }
 }
 

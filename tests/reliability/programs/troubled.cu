@@ -94,6 +94,17 @@ void never_idle() {
   }
 }
 
+// One stream hangs, and the other runs many kernels to their end.
+void two_streams() {
+  cudaStream_t stuck = nullptr, busy = nullptr;
+  CHECK(cudaStreamCreate(&stuck));
+  CHECK(cudaStreamCreate(&busy));
+  spin<1><<<1, 1, 0, stuck>>>(100'000 * ms);
+  for (int launch = 0; launch < 50'000; ++launch) spin<<<1, 1, 0, busy>>>(0);
+  CHECK(cudaStreamSynchronize(busy));
+  raise(SIGKILL);
+}
+
 // WORD marks, once SIGUSR1 has come.
 void marks_on_request() {
   stop_on_request();
@@ -203,6 +214,7 @@ const struct {
     {"hang", hang},
     {"beat", beat},
     {"never-idle", never_idle},
+    {"two-streams", two_streams},
     {"marks", marks},
     {"marks-on-request", marks_on_request},
     {"plain", [] { mark(0), work(3), say("result"); }},
