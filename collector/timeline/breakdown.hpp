@@ -27,7 +27,7 @@ struct Subject {
   std::string name;  // In full.
   model::Memory source = model::Memory::unspecified, target = model::Memory::unspecified;
 
-  auto operator<=>(const Subject&) const = default;
+  auto operator<=>(const Subject&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 using Subjects = std::set<Subject>;
