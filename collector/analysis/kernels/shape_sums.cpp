@@ -140,6 +140,7 @@ std::vector<Outliers> ShapeSums::outliers() const {
     by_cause[{index, by_grid ? OutlierCause::larger_grid : overlap}].merge(slow);
   }
   std::vector<Outliers> rows;
+  rows.reserve(by_cause.size());
   for (const auto& [key, slow] : by_cause) {
     rows.push_back({key.first, key.second, slow.timing, slow.longest.start - catalog_.run.start,
                     slow.most_blocks, kernels_[key.first].usual_blocks});

@@ -16,7 +16,10 @@ class Holders {
     const std::string* phase = nullptr;
     const std::string* framework_op = nullptr;
 
-    auto operator<=>(const Source&) const = default;
+    bool operator<(const Source& other) const {
+      return std::tie(call, site, phase, framework_op) <
+             std::tie(other.call, other.site, other.phase, other.framework_op);
+    }
   };
 
   Holders(const model::Catalog& catalog, const Names& names) : catalog_(catalog), names_(names) {}
