@@ -45,12 +45,14 @@ void pass_on(void (*self)(Parameters...), std::atomic<void*>& original, const ch
 }
 
 void note(What what, spool::Memory record, TorchDevice device) {
-  if (device.type != TorchDevice::cuda || !cupti.usable.load(std::memory_order_relaxed)) return;
+  if (device.type != TorchDevice::cuda || device.index < 0 ||
+      !cupti.usable.load(std::memory_order_relaxed))
+    return;
   ThreadState* thread = this_thread();
   if (thread == nullptr) return;
   const Busy busy;
   record.tick = thread->now();
-  record.device = device.index;
+  record.device = static_cast<std::uint8_t>(device.index);
   write_memory(*thread, what, record,
                record.bytes > 0 ? site_of_allocation(thread->writer) : spool::no_site);
 }
