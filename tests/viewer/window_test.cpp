@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QScrollArea>
 #include <QTextEdit>
 #include <QTimer>
 #include <filesystem>
@@ -136,6 +137,15 @@ class WindowTest : public QObject {
     QVERIFY(shown(view()).start <= work.start && work.end <= shown(view()).end);
   }
 
+  void a_long_name_does_not_widen_the_findings() {
+    open({file_of("long.kscope", [](Machine& machine) {
+      repeat(100, [&] { machine.launch(2 * us, std::string(300, 'k')), machine.read(); });
+    })});
+    const auto* pane = window->page().findChild<QScrollArea*>("findings");
+    QVERIFY(text_of("findings").contains("kkkk"));
+    QCOMPARE(pane->widget()->width(), pane->viewport()->width());
+  }
+
   void the_road_network_bfs_explains_itself() {
     const std::string trace = shared_file("traces/nsys/bfs-road-usa-rtx4090.sqlite.gz");
     if (!exists(trace)) QSKIP("the real traces are not there");
@@ -147,6 +157,7 @@ class WindowTest : public QObject {
 
   void keys_search_step_frame_and_clear() {
     open({file_of("loop.kscope", idle_loop)});
+    QVERIFY(view().hasFocus());
     const model::Window first = shown(view());
     press(Qt::Key_F, Qt::ControlModifier);
     QTest::keyClicks(QApplication::focusWidget(), "rare");

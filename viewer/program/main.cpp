@@ -8,6 +8,7 @@
 #include <QTabWidget>
 #include <QTimer>
 #include <cstdio>
+#include <mutex>
 
 #include "base/theme.hpp"
 #include "support/error.hpp"
@@ -27,17 +28,23 @@ constexpr auto no_display =
     "there is no display to open a window on. Connect with `ssh -X`, copy the file to your "
     "own machine, or add --screenshot OUT.png";
 
-// Where Qt cannot reach a display it aborts, with advice to reinstall.
-void explain_missing_display(QtMsgType type, const QMessageLogContext& /*context*/,
-                             const QString& message) {
-  fmt::print(stderr, "kernscope: {}\n",
-             type == QtFatalMsg ? no_display : printable(message.toStdString()));
-  if (type == QtFatalMsg) _exit(1);
+// Qt's remarks on fonts and on its run-time folder mean nothing to the user. But where it cannot
+// reach a display they say why, before it aborts with advice to reinstall.
+void hold_back_remarks(QtMsgType type, const QMessageLogContext& /*context*/,
+                       const QString& message) {
+  static std::mutex mutex;
+  static QStringList remarks;
+  const std::lock_guard lock(mutex);
+  if (type != QtFatalMsg) {
+    if (remarks.size() < 8) remarks << message;
+    return;
+  }
+  remarks << (QGuiApplication::primaryScreen() == nullptr ? no_display : message);
+  for (const QString& remark : remarks) {
+    fmt::print(stderr, "kernscope: {}\n", printable(remark.toStdString()));
+  }
+  _exit(1);
 }
-
-// Qt's remarks on fonts and on its run-time folder mean nothing to someone who wants a picture.
-void keep_quiet(QtMsgType /*type*/, const QMessageLogContext& /*context*/,
-                const QString& /*text*/) {}
 
 // Paths are taken as the bytes that they are, which a QString may not be able to hold.
 Request request_of(const Options& options, const std::vector<std::string>& words) {
@@ -121,10 +128,9 @@ int run(int argc, char** argv) {
     fail("{}", no_display);
   }
 
-  qInstallMessageHandler(wants_picture ? keep_quiet : explain_missing_display);
+  qInstallMessageHandler(hold_back_remarks);
   int own_arguments = 1;
   QApplication application(own_arguments, argv);
-  if (!wants_picture) qInstallMessageHandler(nullptr);
   QApplication::setOrganizationName("kernscope");
   QApplication::setApplicationName("kernscope");
   dress_application();

@@ -65,7 +65,7 @@ void LanePainter::paint_memory(const Lane& lane) {
   Frame& frame = lane.frame;
   const std::int64_t most = contents_.amounts.empty() ? 0 : std::ranges::max(contents_.amounts);
   if (most <= 0) return;
-  const QRgb colour = blended(lane.background, theme().kernel.rgb(), 0.4);
+  const QRgb colour = blended(lane.background, theme().kernel.rgb(), 0.25);
   for (int column = 0; column < std::ssize(contents_.amounts); ++column) {
     strip_[column] = colour;
     strip_.set_height(column,

@@ -10,7 +10,7 @@ using timeline::Row;
 using timeline::RowKind;
 
 constexpr int row_padding = 2;
-constexpr std::int32_t max_unfolded_levels = 8, folded_levels = 3, max_levels = 512;
+constexpr std::int32_t max_unfolded_levels = 8, folded_levels = 3;
 constexpr int threads_always_open = 3;
 
 }  // namespace
@@ -24,9 +24,7 @@ Line Layout::row_line(std::int32_t group, timeline::RowId id) const {
   const Row& row = timeline_->rows()[id];
   const bool is_deep = row.levels > max_unfolded_levels;
   const bool folded = row.levels > 1 && is_folded(row.key, is_deep);
-  const std::int32_t levels = !folded   ? std::min(row.levels, max_levels)
-                              : is_deep ? folded_levels
-                                        : 1;
+  const std::int32_t levels = !folded ? row.levels : is_deep ? folded_levels : 1;
   return {group, id, 0, 0, levels, pins_.contains(row.key), folded};
 }
 
@@ -84,7 +82,8 @@ int Layout::place_lines() {
       line.height = space_.text_height + 8;
     } else {
       const RowKind kind = timeline_->rows()[line.row].kind;
-      line.height = (kind == RowKind::memory ? 2 : line.levels) * level_height_ + 2 * row_padding;
+      const int least = kind == RowKind::memory ? 2 * space_.text_height : 0;
+      line.height = std::max(least, line.levels * level_height_) + 2 * row_padding;
     }
     top += line.height;
     if (line.is_pinned) pinned_bottom_ = top;

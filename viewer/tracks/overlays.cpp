@@ -70,12 +70,14 @@ void paint_link(const Frame& frame, const Layout& layout, const timeline::Detail
 void paint_work(const Frame& frame, const QRect& lanes, const timeline::Item& item,
                 const QRectF& area, model::Window work) {
   QPainter& painter = frame.painter;
-  painter.fillRect(band_of(work, frame.scale, lanes), translucent(theme().accent, 0.13));
   const double step = painter.fontMetrics().height() + 6;
   const bool fits_below = area.bottom() + 2 * step <= lanes.bottom();
   const double y = (fits_below ? area.bottom() : area.top() - 2 * step) + step / 2;
+  painter.fillRect(QRectF(lanes.left(), y - step / 2 + 1, lanes.width(), 2 * step),
+                   translucent(theme().surface, 0.93));
   const bool is_stopwatch = frame.timeline.rows()[item.row].kind == timeline::RowKind::stopwatches;
   const bool is_wrong = frame.timeline.look(item.look).tone == timeline::Look::Tone::wrong_timer;
+  painter.fillRect(band_of(work, frame.scale, lanes), translucent(theme().accent, 0.13));
   paint_measure(frame, {item.start, item.end}, y,
                 (is_stopwatch ? "it measured " : "on the host ") + duration(item.end - item.start),
                 is_wrong ? theme().warning : theme().faint_text);

@@ -21,6 +21,8 @@ QLineEdit* add_field(QToolBar& bar, const QString& name, const QString& hint, in
   field->setObjectName(name);
   field->setPlaceholderText(hint);
   field->setClearButtonEnabled(true);
+  // Else it may be handed the focus, and swallow the timeline's keys.
+  field->setFocusPolicy(Qt::ClickFocus);
   field->setMaximumWidth(field->fontMetrics().averageCharWidth() * letters);
   bar.addWidget(field);
   return field;

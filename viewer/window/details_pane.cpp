@@ -49,7 +49,7 @@ DetailsPane::DetailsPane(Session& session, QWidget* parent) : QTextEdit(parent),
 }
 
 QSize DetailsPane::sizeHint() const {
-  return {600, 4 * (fontMetrics().height() + 3) + 18};
+  return {600, 3 * (fontMetrics().height() + 4) + 20};
 }
 
 void DetailsPane::changeEvent(QEvent* event) {

@@ -7,6 +7,7 @@
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QTimer>
 
@@ -24,16 +25,23 @@ constexpr qsizetype max_letters = 2000;
 
 enum class Weight { normal, bold };
 
+// A number stays with its unit, and a name that is too long for a line may break.
+QString well_wrapped(QString text) {
+  static const QRegularExpression unit(R"((?<=\d) (?=([num]?s|[kMGT]?B)\b))");
+  static const QRegularExpression long_word(R"((\S{24,36}[_.:,/(<]|\S{36})(?=\S{4}))");
+  return text.replace(long_word, "\\1\u200b").replace(unit, QChar(QChar::Nbsp));
+}
+
 QLabel* text_label(const QString& text, const QColor& colour, Weight weight = Weight::normal,
                    double scale = 1) {
-  QLabel* label = plain_label(text.left(max_letters));
+  QLabel* label = plain_label(well_wrapped(text.left(max_letters)));
   QFont font = label->font();
   font.setBold(weight == Weight::bold);
   font.setPointSizeF(font.pointSizeF() * scale);
   label->setFont(font);
   QPalette palette = label->palette();
-  palette.setColor(label->foregroundRole(), colour);
-  palette.setColor(QPalette::ButtonText, colour);
+  palette.setColor(QPalette::Text, colour);
+  label->setForegroundRole(QPalette::Text);
   label->setPalette(palette);
   // A long name must not widen the pane.
   label->setMinimumWidth(1);
@@ -54,6 +62,7 @@ class Card : public QAbstractButton {
     setAccessibleName(title);
     setCursor(Qt::PointingHandCursor);
     setAttribute(Qt::WA_Hover);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
     setCheckable(true);
     setAutoExclusive(true);
 
