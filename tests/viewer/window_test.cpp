@@ -138,9 +138,9 @@ class WindowTest : public QObject {
   }
 
   void a_long_name_does_not_widen_the_findings() {
-    open({file_of("long.kscope", [](Machine& machine) {
-      repeat(100, [&] { machine.launch(2 * us, std::string(300, 'k')), machine.read(); });
-    })});
+    const std::string name(300, 'k');
+    open({file_of("long.kscope",
+                  [&](Machine& machine) { machine.file = name.c_str(), wrong_timer(machine); })});
     const auto* pane = window->page().findChild<QScrollArea*>("findings");
     QVERIFY(text_of("findings").contains("kkkk"));
     QCOMPARE(pane->widget()->width(), pane->viewport()->width());

@@ -19,19 +19,20 @@ bool is_in_view(model::Window window, const Scale& scale) {
 
 // A bar with a stop at each end, and its text on it or, if that is too wide, beside it.
 void paint_measure(const Frame& frame, model::Window window, double y, const QString& text,
-                   const QColor& colour) {
+                   const QColor& colour, const QColor& backdrop = theme().surface) {
   if (!is_in_view(window, frame.scale)) return;
   QPainter& painter = frame.painter;
   const double from = frame.scale.near_x_of(window.start), to = frame.scale.near_x_of(window.end);
-  painter.fillRect(QRectF(from, y - 1, to - from, 2), colour);
-  for (const double x : {from, to}) painter.fillRect(QRectF(x - 1, y - 6, 2, 12), colour);
-
   const QFontMetrics metrics = painter.fontMetrics();
   QRectF plate(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 2);
   plate.moveCenter({(from + to) / 2, y});
   if (plate.width() + 12 > to - from) plate.moveLeft(to + 5);
   if (plate.right() > frame.scale.right()) plate.moveRight(from - 5);
   if (plate.left() < frame.scale.left) plate.moveLeft(frame.scale.left);
+  const QRectF bar(from, y - 1, to - from, 2);
+  painter.fillRect((bar | plate).adjusted(-4, -2, 4, 2), backdrop);
+  painter.fillRect(bar, colour);
+  for (const double x : {from, to}) painter.fillRect(QRectF(x - 1, y - 6, 2, 12), colour);
   painter.setPen(Qt::NoPen);
   painter.setBrush(colour);
   painter.drawRoundedRect(plate, 3, 3);
@@ -73,8 +74,6 @@ void paint_work(const Frame& frame, const QRect& lanes, const timeline::Item& it
   const double step = painter.fontMetrics().height() + 6;
   const bool fits_below = area.bottom() + 2 * step <= lanes.bottom();
   const double y = (fits_below ? area.bottom() : area.top() - 2 * step) + step / 2;
-  painter.fillRect(QRectF(lanes.left(), y - step / 2 + 1, lanes.width(), 2 * step),
-                   translucent(theme().surface, 0.93));
   const bool is_stopwatch = frame.timeline.rows()[item.row].kind == timeline::RowKind::stopwatches;
   const bool is_wrong = frame.timeline.look(item.look).tone == timeline::Look::Tone::wrong_timer;
   painter.fillRect(band_of(work, frame.scale, lanes), translucent(theme().accent, 0.13));
@@ -129,7 +128,7 @@ void paint_range(const Frame& frame, const QRect& ruler, const QRect& lanes, mod
   // The ruler's own figures would show round the measure.
   painter.fillRect(ruler.adjusted(0, 0, 0, -1), theme().window);
   painter.setRenderHint(QPainter::Antialiasing);
-  paint_measure(frame, range, QRectF(ruler).center().y(), measure, theme().accent);
+  paint_measure(frame, range, QRectF(ruler).center().y(), measure, theme().accent, Qt::transparent);
   painter.restore();
 }
 
