@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/destination.hpp"
 #include "cli/terminal.hpp"
+#include "support/secrets.hpp"
 #include "support/units.hpp"
 #include "sweep/study_folder.hpp"
 
@@ -17,7 +18,7 @@ void run_with_progress(const sweep::Options& study, bool quiet) {
     const std::chrono::nanoseconds spent = std::chrono::steady_clock::now() - start;
     const auto left = static_cast<std::int64_t>(spent.count() / number * (count - number));
     say(fmt::format("[{}/{}] {} on {}: {}{}{}", number, count, study.variants[run.variant].name,
-                    study.inputs[run.input],
+                    without_secrets(study.inputs[run.input]),
                     run.failure.empty() ? duration_text(run.time_ns) : "FAILED: " + run.failure,
                     run.simulated ? " (simulated)" : "",
                     left > 0 ? ", " + duration_text(left) + " to go" : ""));

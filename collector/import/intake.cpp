@@ -4,6 +4,7 @@
 
 #include "model/names.hpp"
 #include "spool/call_class.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::import {
@@ -90,6 +91,9 @@ model::StringId Intake::overhead_name(std::string_view name, const std::string& 
 void Intake::finish() {
   builder_.flush();
   TotalsGuard::check_span(catalog());
+  // A process or a thread may be named by its whole command line.
+  for (model::Process& process : catalog().processes) process.name = without_secrets(process.name);
+  for (model::Thread& thread : catalog().threads) thread.name = without_secrets(thread.name);
   if (left_out_ == 0) return;
   catalog().set_notice(
       {"untimed-records",

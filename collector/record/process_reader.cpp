@@ -1,6 +1,7 @@
 #include "record/process_reader.hpp"
 
 #include "record/open_work.hpp"
+#include "support/secrets.hpp"
 
 namespace kernscope::record {
 namespace {
@@ -8,7 +9,8 @@ namespace {
 using spool::Type;
 
 model::Process process_of(const spool::ProcessHeader& header) {
-  return {header.pid, std::string(header.name, strnlen(header.name, sizeof header.name)),
+  return {header.pid,
+          without_secrets(std::string_view(header.name, strnlen(header.name, sizeof header.name))),
           header.rank};
 }
 

@@ -13,6 +13,7 @@
 #include "support/error.hpp"
 #include "support/file.hpp"
 #include "support/process.hpp"
+#include "support/secrets.hpp"
 #include "sweep/study_folder.hpp"
 
 namespace kernscope::sweep {
@@ -21,7 +22,13 @@ namespace {
 namespace fs = std::filesystem;
 
 Plan plan_of(const Options& options) {
-  Plan plan{{}, {}, options.inputs, options.phase, options.checks_answers, options.answer_text};
+  Plan plan{{}, {}, {}, options.phase, options.checks_answers, options.answer_text};
+  for (const std::string& input : options.inputs) {
+    // Inputs are known by their names, and two may differ only in what is masked.
+    std::string name = without_secrets(input);
+    if (name != input) name += fmt::format(" (input {})", plan.inputs.size() + 1);
+    plan.inputs.push_back(std::move(name));
+  }
   for (const Variant& variant : options.variants) {
     plan.variants.push_back(variant.name);
     plan.commands.push_back(shareable_command_line(variant.words));

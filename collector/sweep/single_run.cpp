@@ -16,6 +16,7 @@
 #include "spool/text_hash.hpp"
 #include "store/store.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 
 namespace kernscope::sweep {
 namespace {
@@ -116,15 +117,19 @@ class Group {
   siginfo_t ending_{};
 };
 
+// A program that rejects its arguments repeats them. They are masked before the line is cut, which
+// could part a secret from its name.
 std::string last_line_of(const std::string& path) {
-  constexpr std::streamoff most_bytes = 200;
+  constexpr std::streamoff bytes_read = 1 << 20;
+  constexpr std::size_t bytes_shown = 200;
   std::ifstream file(path, std::ios::ate);
-  file.seekg(std::max<std::streamoff>(0, std::streamoff(file.tellg()) - most_bytes));
+  file.seekg(std::max<std::streamoff>(0, std::streamoff(file.tellg()) - bytes_read));
   std::string last;
   for (std::string line; std::getline(file, line);) {
     if (!line.empty()) last = line;
   }
-  return last;
+  last = without_secrets(last);
+  return last.substr(last.size() - std::min(last.size(), bytes_shown));
 }
 
 std::string answer_in(const std::string& path, const std::string& text) {

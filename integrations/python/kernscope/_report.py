@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ._install import run
-from ._rows import Row, Table, html_table, pandas, row_from_json
+from ._rows import Row, Table, html_table, pandas, printable, row_from_json
 
 _SHOWN_COLUMNS = {
     "findings": ("title", "where", "evidence", "advice", "saving_ns"),
@@ -88,7 +88,7 @@ class Report:
         return self._overview
 
     def __repr__(self) -> str:
-        return f"<kernscope.Report of {', '.join(path.name for path in self.paths)}>"
+        return f"<kernscope.Report of {printable(', '.join(path.name for path in self.paths))}>"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))

@@ -66,9 +66,14 @@ def html_table(rows: Sequence[Row], columns: Sequence[str]) -> str:
     return "".join(lines)
 
 
+def printable(text: str) -> str:
+    """With control characters, and those that reorder a line, spelled out as in a string."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
 def _html_cell(value: object) -> str:
     if value is None:
         return "<td>-</td>"
     if type(value) in (int, float):
         return f'<td style="text-align:right">{value:,}</td>'
-    return f'<td style="text-align:left">{html.escape(str(value))}</td>'
+    return f'<td style="text-align:left">{html.escape(printable(str(value)))}</td>'

@@ -1,0 +1,163 @@
+#include "support/secrets.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <initializer_list>
+
+namespace kernscope {
+namespace {
+
+constexpr std::string_view mask = "***";
+constexpr std::string_view blanks = " \t\n", quotes = "\"'";
+constexpr std::size_t npos = std::string::npos;
+
+bool is_alphanumeric(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0;
+}
+
+bool is_in_name(char letter) {
+  return is_alphanumeric(letter) || letter == '_' || letter == '-' || letter == '.';
+}
+
+bool any_of(std::initializer_list<std::string_view> words, auto test) {
+  return std::any_of(words.begin(), words.end(), test);
+}
+
+std::string_view leading_name(std::string_view text) {
+  return text.substr(0, std::ranges::find_if_not(text, is_in_name) - text.begin());
+}
+
+// Judged by its end, so that --hf-token is a secret and --tokenizer and --max-tokens are not.
+bool names_secret(std::string_view name) {
+  std::string lower;
+  for (const char letter : name) {
+    if (is_alphanumeric(letter)) lower += static_cast<char>(std::tolower(letter));
+  }
+  return lower == "pass" || lower == "sig" || name.ends_with("_PASS") ||
+         any_of({"token", "secret", "password", "passwd", "pwd", "passphrase", "key", "credential",
+                 "credentials", "auth", "authorization", "bearer", "cookie", "signature"},
+                [&](std::string_view word) { return lower.ends_with(word); });
+}
+
+// Issuers mark their tokens with a prefix. What follows is random, and so unlike `hf_model_cache`.
+bool looks_like_token(std::string_view word) {
+  const auto count = [&](int (*test)(int)) {
+    return std::ranges::count_if(word.substr(3), [&](unsigned char c) { return test(c) != 0; });
+  };
+  return word.size() >= 20 &&
+         any_of({"hf_",         "sk-",    "ghp_",  "gho_",  "ghs_",      "ghu_", "ghr_",
+                 "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA",      "ASIA", "AIza",
+                 "ya29.",       "nvapi-", "pypi-", "npm_",  "wandb_v1_", "dapi", "eyJ"},
+                [&](std::string_view prefix) { return word.starts_with(prefix); }) &&
+         (count(isupper) > 0 || count(isdigit) >= 10);
+}
+
+bool takes_login(std::string_view option) {
+  return option == "-u" || option == "--user";
+}
+
+class Masker {
+ public:
+  explicit Masker(std::string_view text) : rest_(text) {}
+
+  std::string run() {
+    while (!rest_.empty()) {
+      const std::string_view name = leading_name(rest_);
+      if (rest_.starts_with("://")) {
+        pass(3);
+        hide_login();
+      } else if (looks_like_token(name)) {
+        hide(name.size());
+      } else {
+        pass(std::max<std::size_t>(name.size(), 1));
+        if (names_secret(name)) hide_value_of(name);
+      }
+    }
+    return std::move(shown_);
+  }
+
+ private:
+  void pass(std::size_t count) {
+    shown_ += rest_.substr(0, count);
+    rest_.remove_prefix(std::min(count, rest_.size()));
+  }
+
+  void hide(std::size_t count) {
+    if (count == 0 || rest_.empty()) return;
+    shown_ += mask;
+    rest_.remove_prefix(std::min(count, rest_.size()));
+  }
+
+  void pass_any(std::string_view letters) { pass(rest_.find_first_not_of(letters)); }
+
+  bool is_at(std::string_view letters) const {
+    return !rest_.empty() && letters.find(rest_.front()) != npos;
+  }
+
+  // The user and password of a URL.
+  void hide_login() {
+    const std::size_t at = rest_.substr(0, rest_.find_first_of(" \t\n\"'/")).rfind('@');
+    if (at != npos) return hide(at);
+    // A password may hold a slash too.
+    const std::string_view url = rest_.substr(0, rest_.find_first_of(" \t\n\"'", 0)).substr(0, 256);
+    if (url.find('@') != npos && url.find(':') < url.find('/')) hide(url.find('@'));
+  }
+
+  // As in NAME=V, --name V, "name": "V", name = 'V', ["name"]="V" and Name: Bearer V.
+  void hide_value_of(std::string_view name) {
+    pass_any("\\\"']");
+    pass_any(blanks);
+    if (is_at("=:") && !rest_.starts_with("://") && !rest_.starts_with("::")) {
+      pass(1);
+      pass_any(blanks);
+    } else if (name.starts_with('-') && is_at(",")) {
+      pass_any(", ");  // A list of arguments.
+    } else if (name != "Bearer" && (!name.starts_with('-') || rest_.starts_with("--"))) {
+      return;
+    }
+    for (const std::string_view scheme : {"Bearer ", "Basic ", "Token ", "token "}) {
+      if (rest_.starts_with(scheme)) pass(scheme.size());
+    }
+    pass_any("\\");
+    if (!is_at(quotes)) return hide(rest_.find_first_of(" \t\n\"';"));
+    const char quote = rest_.front();
+    pass(1);
+    hide(rest_.find(quote));
+  }
+
+  std::string_view rest_;
+  std::string shown_;
+};
+
+// An argument is one value, whatever blanks and quotes it holds.
+std::string masked_argument(std::string_view before, std::string_view text) {
+  const bool follows_name = before.starts_with('-') && leading_name(before) == before;
+  if (follows_name && names_secret(before) && !text.starts_with("--")) return std::string(mask);
+  const std::size_t colon = text.find(':');
+  if (takes_login(before) && colon != npos) return std::string(text.substr(0, colon + 1)) += mask;
+  const std::string_view name = leading_name(text);
+  const bool is_script = follows_name && !before.starts_with("--") && before.ends_with('c');
+  if (!is_script && text.substr(name.size()).starts_with('=') && names_secret(name)) {
+    return std::string(name).append("=").append(mask);
+  }
+  return without_secrets(text);
+}
+
+}  // namespace
+
+std::string without_secrets(std::string_view text) {
+  return Masker(text).run();
+}
+
+std::vector<std::string> without_secrets(const std::vector<std::string>& command) {
+  std::vector<std::string> masked;
+  masked.reserve(command.size());
+  std::string_view before;
+  for (const std::string& argument : command) {
+    masked.push_back(masked_argument(before, argument));
+    before = argument;
+  }
+  return masked;
+}
+
+}  // namespace kernscope
