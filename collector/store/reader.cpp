@@ -11,6 +11,7 @@
 #include "store/sqlite.hpp"
 #include "store/store.hpp"
 #include "support/error.hpp"
+#include "support/file_system.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -110,9 +111,9 @@ void check_format(Database& database) {
 }
 
 // Under LD_PRELOAD a program that dies cannot wait for its collector, so the reader does.
-void await_collector(Database& database) {
+void await_collector(const std::function<model::Run()>& latest_run) {
   for (int attempt = 0; attempt < 6000; ++attempt) {
-    const model::Run run = read_run(database);
+    const model::Run run = latest_run();
     if (run.finished || run.collector == getpid() || run.host != host_name() ||
         is_running(run.program) || !is_running(run.collector)) {
       return;
@@ -215,13 +216,7 @@ class EventTable : public model::BlockSource {
   std::vector<model::Event>* events_ = nullptr;
 };
 
-}  // namespace
-
-model::Recording open(const std::string& path) {
-  Database database(path, Database::Access::read);
-  check_format(database);
-  await_collector(database);
-
+model::Recording read_index(Database database) {
   // One transaction gives a consistent index. The rows that it points to never change.
   database.execute("BEGIN");
   model::Catalog catalog;
@@ -238,6 +233,41 @@ model::Recording open(const std::string& path) {
   check_blocks(catalog, blocks, last_row);
   auto events = std::make_unique<EventTable>(std::move(database), catalog);
   return {std::move(catalog), std::move(blocks), std::move(events)};
+}
+
+// Where locks may not reach the writer's machine, SQLite would take a live writer's journal for a
+// dead one's and roll it back. So the file is only read, and read again if a commit was under way.
+// What stays broken for seconds has lost its writer.
+std::optional<model::Recording> open_without_locks(const std::string& path) {
+  const auto unlocked = [&] {
+    Database database(path, Database::Access::foreign);
+    check_format(database);
+    return database;
+  };
+  for (int attempt = 0; attempt < 30; ++attempt, usleep(100'000)) {
+    try {
+      await_collector([&] {
+        Database database = unlocked();
+        return read_run(database);
+      });
+      return read_index(unlocked());
+    } catch (const Error&) {
+      if (attempt > 2 && access((path + "-journal").c_str(), F_OK) != 0) throw;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+model::Recording open(const std::string& path) {
+  if (is_on_network(path) || refuses_locks(path)) {
+    if (auto recording = open_without_locks(path)) return std::move(*recording);
+  }
+  Database database(path, Database::Access::read);
+  check_format(database);
+  await_collector([&] { return read_run(database); });
+  return read_index(std::move(database));
 }
 
 }  // namespace kernscope::store

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "support/error.hpp"
+#include "support/file_system.hpp"
 
 namespace kernscope::store {
 namespace {
@@ -42,12 +43,12 @@ Database::Database(const std::string& path, Access access) {
   // Counting allocations takes a lock each time.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   const bool foreign = access == Access::foreign;
+  const char* options = foreign ? "?immutable=1" : refuses_locks(path) ? "?vfs=unix-none" : "";
   sqlite3* opened = nullptr;
-  const int result =
-      sqlite3_open_v2((file_uri(path) + (foreign ? "?immutable=1" : "")).c_str(), &opened,
-                      (foreign ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_URI |
-                          SQLITE_OPEN_NOMUTEX,
-                      nullptr);
+  const int result = sqlite3_open_v2((file_uri(path) + options).c_str(), &opened,
+                                     (foreign ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
+                                         SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+                                     nullptr);
   handle_.reset(opened);
   if (result != SQLITE_OK) fail_with_message(opened);
   if (access == Access::write) return;
