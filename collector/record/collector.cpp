@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "record/absent_ranks.hpp"
 #include "record/cpu_allotment.hpp"
 #include "record/open_work.hpp"
 #include "record/python_hook.hpp"
@@ -288,6 +289,7 @@ void Collector::finish_file(Tally tally) {
   tally.file_full = destination_.is_full();
   tally.capture_never_on = destination_.capture.is_limited() && catalog.windows.empty();
   add_notices(tally, plan_.options, catalog);
+  note_absent_ranks(session_.folder(), catalog);
   take_python_notices(session_.folder(), catalog);
   if (!program_end_) catalog.run.ending = "still running";
   catalog.run.finished = true;

@@ -8,11 +8,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "record/absent_ranks.hpp"
 #include "record/cupti_search.hpp"
 #include "record/python_hook.hpp"
 #include "record/samples/sampler.hpp"
 #include "spool/sampling.hpp"
 #include "spool/text_hash.hpp"
+#include "support/file_system.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -31,7 +33,9 @@ std::uintmax_t free_bytes(const std::string& folder) {
 
 // Best first.
 std::vector<std::string> possible_roots() {
-  std::vector<std::string> roots{variable("KERNSCOPE_SPOOL"), "/dev/shm", temporary_folder()};
+  // Clusters often point TMPDIR at a network file system, whose locks and mappings will not do.
+  const std::string local = is_on_network(temporary_folder()) ? "/tmp" : temporary_folder();
+  std::vector<std::string> roots{variable("KERNSCOPE_SPOOL"), "/dev/shm", local};
   // Shared memory is local to the node and never waits for a disk. But containers get 64 MB of it,
   // which data loaders need.
   if (free_bytes(roots[1]) < (1U << 30)) std::swap(roots[1], roots[2]);
@@ -113,6 +117,7 @@ Session::Session(const Options& options, const std::string& program) {
   }
   try {
     create_shared_page(options, program);
+    remember_own_rank(folder_);
     offer_python_hook(folder_, options.annotate);
     if (options.host_sampling) invite_announcements();
   } catch (...) {

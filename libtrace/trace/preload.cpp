@@ -87,6 +87,7 @@ void start_collector_if_preloaded() {
   const char* folder = environment_value(spool::session_variable);
   if (folder == nullptr) return;
   remember_session(folder);
+  announce_rank();
   const char* pid = environment_value(spool::root_variable);
   if (pid != nullptr && std::atoi(pid) == getpid()) {
     root = getpid();

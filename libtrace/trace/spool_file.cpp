@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "spool/job.hpp"
 #include "trace/guest.hpp"
 
 namespace kernscope::trace {
@@ -70,14 +71,6 @@ spool::Session* session_locked() {
   return state.session = mapped;
 }
 
-std::int32_t rank_from_environment() {
-  for (const char* name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    const char* value = environment_value(name);
-    if (value != nullptr && *value >= '0' && *value <= '9') return std::atoi(value);
-  }
-  return -1;
-}
-
 spool::ProcessHeader* create_file() {
   char draft[PATH_MAX];
   const int length = std::snprintf(draft, sizeof draft, "%s/new-XXXXXX", state.folder);
@@ -93,7 +86,7 @@ spool::ProcessHeader* create_file() {
 
   header->layout = spool::layout_id;
   header->pid = getpid();
-  header->rank = rank_from_environment();
+  header->rank = spool::membership(environment_value).rank;
   std::snprintf(header->name, sizeof header->name, "%s", program_invocation_short_name);
   std::snprintf(state.path, sizeof state.path, "%s/%s%.6s", state.folder, spool::process_prefix,
                 draft + length - 6);
@@ -155,6 +148,15 @@ int open_in_spool(const char* name, int flags) {
   char path[PATH_MAX];
   std::snprintf(path, sizeof path, "%s/%s", state.folder, name);
   return open(path, O_RDWR | O_CLOEXEC | flags);
+}
+
+void announce_rank() {
+  const auto [rank, size] = spool::membership(environment_value);
+  if (rank < 0 || !has_session_folder()) return;
+  char path[PATH_MAX];
+  std::snprintf(path, sizeof path, "%s/%s%d-%d", state.folder, spool::rank_file_prefix, rank, size);
+  const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  if (file >= 0) close(file);
 }
 
 bool has_session_folder() {

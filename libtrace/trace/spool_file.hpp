@@ -35,4 +35,7 @@ void note_departure(spool::Departure how, int exit_code = -1);
 /// The child of a fork starts a file of its own, if it ever needs one.
 void forget_spool_file_after_fork();
 
+/// Lets the collector know which of a job's ranks are on this machine.
+void announce_rank();
+
 }  // namespace kernscope::trace

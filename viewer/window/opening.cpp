@@ -1,9 +1,9 @@
 #include "window/opening.hpp"
 
 #include <filesystem>
-#include <set>
 
 #include "import/several.hpp"
+#include "model/ranks.hpp"
 #include "support/error.hpp"
 #include "support/progress_part.hpp"
 #include "sweep/outcome.hpp"
@@ -42,11 +42,9 @@ Opened open_studies(const Request& request) {
 }
 
 bool hold_different_ranks(const std::vector<model::Recording>& recordings) {
-  std::set<std::int32_t> seen;
+  model::Ranks seen;
   for (const model::Recording& recording : recordings) {
-    std::set<std::int32_t> own;
-    for (const model::Process& process : recording.catalog().processes) own.insert(process.rank);
-    own.erase(model::unknown);
+    const model::Ranks own = model::ranks_of(recording.catalog());
     const std::size_t all = seen.size() + own.size();
     seen.insert(own.begin(), own.end());
     if (own.empty() || seen.size() < all) return false;
