@@ -1,40 +1,18 @@
 #include <algorithm>
-#include <optional>
+#include <map>
 
+#include "import/clocks/axis.hpp"
 #include "import/import.hpp"
 #include "import/limits.hpp"
+#include "model/ranks.hpp"
 
 namespace kernscope::import {
 namespace {
 
 using model::Ns;
 
-// Where each recording lies on the merged axis. Those that do not know the time of day keep their
-// distances from each other, and the first of them starts at 0.
-class Axis {
- public:
-  explicit Axis(std::span<const model::Recording> recordings) {
-    for (const model::Recording& recording : recordings) {
-      TotalsGuard::check_span(recording.catalog());
-      const Ns start = start_of(recording.catalog().run);
-      std::optional<Ns>& first = start >= least_unix_time ? first_dated_ : first_undated_;
-      first = std::min(first.value_or(start), start);
-    }
-  }
-
-  Ns origin_unix_ns() const { return first_dated_.value_or(0); }
-  bool is_guessed() const { return first_dated_ && first_undated_; }
-
-  Ns shift(const model::Run& run) const {
-    const auto& first = start_of(run) >= least_unix_time ? first_dated_ : first_undated_;
-    return run.origin_unix_ns - first.value_or(0);
-  }
-
- private:
-  static Ns start_of(const model::Run& run) { return run.origin_unix_ns + run.start; }
-
-  std::optional<Ns> first_dated_, first_undated_;
-};
+// Linux has no pid this large, so the true one can still be read in the last digits.
+constexpr std::int64_t pid_step = 10'000'000;
 
 // Adds one recording's catalog to the builder, and knows what each of its ids has become.
 class Translation {
@@ -127,10 +105,10 @@ model::Run merged_run(std::span<const model::Recording> recordings, const Axis& 
                  .command = joined(recordings, &model::Run::command),
                  .host = joined(recordings, &model::Run::host),
                  .ending = joined(recordings, &model::Run::ending),
-                 .origin_unix_ns = axis.origin_unix_ns()};
-  for (const model::Recording& recording : recordings) {
-    const model::Run& part = recording.catalog().run;
-    run.end = std::max(run.end, part.end + axis.shift(part));
+                 .origin_unix_ns = axis.origin_unix_ns};
+  for (std::size_t file = 0; file < recordings.size(); ++file) {
+    const model::Run& part = recordings[file].catalog().run;
+    run.end = std::max(run.end, part.end + axis.shifts[file]);
     run.dropped += std::clamp<std::int64_t>(part.dropped, 0, max_total - run.dropped);
     run.millicpus = std::max(run.millicpus, part.millicpus);
     run.simulated |= part.simulated;
@@ -144,9 +122,9 @@ std::vector<model::Window> merged_windows(std::span<const model::Recording> reco
                                           const Axis& axis) {
   std::vector<model::Window> all, merged;
   bool any_windows = false;
-  for (const model::Recording& recording : recordings) {
-    const model::Catalog& part = recording.catalog();
-    const Ns shift = axis.shift(part.run);
+  for (std::size_t file = 0; file < recordings.size(); ++file) {
+    const model::Catalog& part = recordings[file].catalog();
+    const Ns shift = axis.shifts[file];
     any_windows |= !part.windows.empty();
     if (part.windows.empty()) all.push_back({part.run.start + shift, part.run.end + shift});
     for (const auto [start, end] : part.windows) {
@@ -170,6 +148,31 @@ void add_notice(const model::Notice& notice, model::Catalog& catalog) {
   if (known->text.find(notice.text) == std::string::npos) known->text += " " + notice.text;
 }
 
+// The ranks that one machine's file lacks may be in another's.
+void recount_ranks(model::Catalog& catalog) {
+  const auto told = std::ranges::find_if(catalog.notices, model::job_size_in);
+  if (told == catalog.notices.end()) return;
+  const auto missing = model::missing_ranks(model::job_size_in(*told), model::ranks_of(catalog));
+  catalog.notices.erase(told);
+  if (missing) catalog.set_notice(*missing);
+}
+
+// Hosts and containers give out the same pids, but queries and exports tell processes apart by
+// them.
+void separate_pids(std::span<const model::Recording> recordings, model::Catalog& catalog) {
+  std::map<std::int64_t, const model::Recording*> owners;
+  auto process = catalog.processes.begin();
+  for (const model::Recording& recording : recordings) {
+    for (const auto last = process + std::ssize(recording.catalog().processes); process != last;
+         ++process) {
+      while (owners.emplace(process->pid, &recording).first->second != &recording &&
+             process->pid < max_total) {
+        process->pid += pid_step;
+      }
+    }
+  }
+}
+
 void merge_descriptions(std::span<const model::Recording> recordings, const Axis& axis,
                         model::Catalog& catalog) {
   catalog.run = merged_run(recordings, axis);
@@ -179,18 +182,14 @@ void merge_descriptions(std::span<const model::Recording> recordings, const Axis
     const std::vector<model::Conditions>& conditions = recording.catalog().conditions;
     catalog.conditions.insert(catalog.conditions.end(), conditions.begin(), conditions.end());
   }
-  if (axis.is_guessed()) {
-    catalog.set_notice({"clocks-not-aligned",
-                        "Some files do not say when they were recorded, and were placed at the "
-                        "start of the others."});
-  }
+  for (const model::Notice& notice : axis.notices) catalog.set_notice(notice);
 }
 
 }  // namespace
 
 void merge(std::span<const model::Recording> recordings, model::Builder& builder,
            const Progress& progress) {
-  const Axis axis(recordings);
+  const Axis axis = align(recordings);
   merge_descriptions(recordings, axis, builder.catalog());
 
   double blocks = 0, done = 0;
@@ -202,7 +201,7 @@ void merge(std::span<const model::Recording> recordings, model::Builder& builder
   for (const model::Recording& recording : recordings) {
     const model::Catalog& from = recording.catalog();
     const Translation translation(from, builder);
-    const Ns shift = axis.shift(from.run);
+    const Ns shift = axis.shifts[&recording - recordings.data()];
     for (const model::Block& block : recording.blocks()) {
       recording.read(block, events);
       for (model::Event& event : events) {
@@ -216,6 +215,8 @@ void merge(std::span<const model::Recording> recordings, model::Builder& builder
     }
   }
   TotalsGuard::check_span(builder.catalog());
+  separate_pids(recordings, builder.catalog());
+  if (recordings.size() > 1) recount_ranks(builder.catalog());
 }
 
 }  // namespace kernscope::import

@@ -34,6 +34,7 @@ class NsysReader : CuptiReader {
     read_page_faults("CUDA_UM_GPU_PAGE_FAULT_EVENTS", "GPU page faults");
     read_nsys_memory(tables_, places_, intake_);
     read_nsys_nvtx(tables_, strings_, places_, intake_);
+    for (const char* kind : {"COLLECTIVES", "P2P", "START_WAIT", "OTHER"}) read_mpi_calls(kind);
     read_overhead(cupti_prefix + "OVERHEAD", "");
     read_overhead("PROFILER_OVERHEAD", "profiler: ");
     read_contexts("TARGET_INFO_CUDA_CONTEXT_INFO");
@@ -41,6 +42,7 @@ class NsysReader : CuptiReader {
     read_streams("TARGET_INFO_CUDA_STREAM");
     read_streams("TARGET_INFO_NVTX_CUDA_STREAM");
     read_warnings();
+    read_ranks();
     read_nsys_stacks(tables_, strings_, places_, intake_);
     places_.add_names(strings_);
   }
@@ -62,6 +64,12 @@ class NsysReader : CuptiReader {
     Rows details(tables_, "ANALYSIS_DETAILS");
     const Column duration = details.column("duration");
     while (details.next()) intake_.cover(0, duration.integer());
+    // Nothing else of this table is read, as it holds the environment.
+    Rows system(tables_, "TARGET_INFO_SYSTEM_ENV");
+    const Column key = system.column("name"), value = system.column("value");
+    while (system.next()) {
+      if (key.text() == "Hostname") run.host = valid_utf8(value.text());
+    }
   }
 
   void read_calls() {
@@ -82,6 +90,40 @@ class NsysReader : CuptiReader {
                    .result = result.small()},
                   places_.thread_track(thread.integer()));
     }
+  }
+
+  // Older versions gave these as NVTX ranges in this domain. A call that completes several requests
+  // has a row for each.
+  void read_mpi_calls(std::string_view kind) {
+    Rows rows(tables_, fmt::format("MPI_{}_EVENTS", kind));
+    const Column start = rows.required("start"), end = rows.required("end");
+    const Column thread = rows.column("globalTid"), name_id = rows.column("textId");
+    std::map<std::int64_t, model::Ns> last_starts;
+    while (rows.next()) {
+      if (!end.value()) continue;
+      const auto [last, is_first] = last_starts.try_emplace(thread.integer(), start.integer());
+      if (!is_first && std::exchange(last->second, start.integer()) == start.integer()) continue;
+      if (const auto event = intake_.timed(Kind::range, start.value(), end.value())) {
+        intake_.add_named(*event, {.kind = Kind::range, .domain = builder_.string("MPI")},
+                          places_.thread_track(thread.integer()), strings_[name_id.integer()]);
+      }
+    }
+  }
+
+  // Older versions have no such table, and name a thread after the rank.
+  void read_ranks() {
+    const auto set_rank = [&](std::int64_t thread, std::int32_t rank) {
+      const auto process = places_.known_process(thread);
+      if (process && rank >= 0) intake_.catalog().processes[*process].rank = rank;
+    };
+    constexpr std::string_view prefix = "MPI Rank ";
+    for (const auto& [thread, name] : places_.given_thread_names()) {
+      if (!name.starts_with(prefix)) continue;
+      set_rank(thread, number_in<std::int32_t>(name.substr(prefix.size())).value_or(-1));
+    }
+    Rows rows(tables_, "MPI_RANKS");
+    const Column thread = rows.column("globalTid"), rank = rows.column("rank");
+    while (rows.next()) set_rank(thread.integer(), rank.id());
   }
 
   void read_page_faults(const std::string& table, std::string_view name) {

@@ -28,6 +28,7 @@ class NsysPlaces {
 
   /// The name that the program gave a thread, which overrides the system's.
   void note_thread_name(std::int64_t global_id, std::string_view name);
+  const auto& given_thread_names() const { return given_names_; }
 
   void add_names(Strings& strings);
 
