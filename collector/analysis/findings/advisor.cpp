@@ -1,5 +1,7 @@
 #include "analysis/findings/advisor.hpp"
 
+#include "analysis/findings/straggler.hpp"
+
 #include "analysis/findings/pointers.hpp"
 #include "analysis/memory/memory_use.hpp"
 
@@ -19,6 +21,25 @@ void put_cause_first(std::vector<Finding>& findings) {
   if (cause != findings.end() && cause->saving >= symptom->saving / 2) {
     std::rotate(symptom, cause, cause + 1);
   }
+}
+
+// If a replay has priced the imbalance already, it also knows the line. But it blames the rank that
+// computes most, also where that waits for another's host.
+void add_straggler(const Evidence& evidence, std::vector<Finding>& findings) {
+  std::optional<Straggler> straggler = find_straggler(evidence);
+  if (!straggler || is_trivial(straggler->finding.saving, evidence)) return;
+  Finding& found = straggler->finding;
+  if (const auto priced = std::ranges::find(findings, found.id, &Finding::id);
+      priced != findings.end()) {
+    if (straggler->computes_more) return;
+    findings.erase(priced);
+  }
+  for (Finding& other : findings) {
+    std::erase(other.overlaps, found.id);
+    other.overlaps.push_back(found.id);
+    found.overlaps.push_back(other.id);
+  }
+  findings.push_back(std::move(found));
 }
 
 }  // namespace
@@ -94,6 +115,7 @@ std::vector<Finding> Advisor::priced_findings(Ns recorded_end) const {
         findings[one].overlaps.push_back(findings[other].id);
     }
   }
+  add_straggler(evidence_, findings);
   std::stable_sort(findings.begin(), findings.end(),
                    [](const Finding& a, const Finding& b) { return a.saving > b.saving; });
   put_cause_first(findings);
