@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("KERNSCOPE_BUILD", ROOT / "build"))
+SHARED = Path(os.environ.get("KERNSCOPE_SHARED", ROOT.parent / "shared"))
 PROGRAMS = Path(__file__).resolve().with_name("programs")
 KERNSCOPE = BUILD / "bin/kernscope"
 NATIVE = BUILD / "python/kernscope/_native.abi3.so"

@@ -1,0 +1,6 @@
+kernscope_python_test(Privacy.Recording test_secrets.Recording)
+kernscope_python_test(Privacy.Importing test_secrets.Importing)
+kernscope_python_test(Privacy.Network test_secrets.Network)
+kernscope_python_test(Privacy.Text test_text.Text)
+kernscope_python_test(Privacy.Notebook test_text.Notebook)
+kernscope_python_test(Privacy.Pictures test_text.Pictures)

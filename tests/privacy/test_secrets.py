@@ -1,0 +1,227 @@
+"""Every secret here is made up, and holds PLANTED, which no byte of any output may."""
+
+import gzip
+import json
+import shlex
+import shutil
+import sqlite3
+import subprocess
+import unittest
+from contextlib import closing
+
+from outputs import APP, OutputCase
+from support import BUILD, KERNSCOPE, SHARED, needs
+
+S = "PLANTED7x"
+SECRET_ARGUMENTS = [
+    ["--token", S],
+    ["--hf-token", f"-{S}"],
+    ["--api_key", f"two {S} words"],
+    [f"--password=a b'{S}"],
+    [f"--db-pwd={S}"],
+    [f"-Dstore.secret={S}"],
+    [f"+wandb.key={S}"],
+    [f"PASSWORD=a,b {S}"],
+    [f"DB_PASS={S}"],
+    [f"--export=ALL,HF_TOKEN={S}"],
+    ["-x", f"AWS_SECRET_ACCESS_KEY=a/b+{S}"],
+    ["-u", f"me:{S}"],
+    [f"https://me:{S}@example.org/x"],
+    [f"--from=s3://me:a/b?{S}@example.org"],
+    [f"https://example.org/x?sv=1&sig={S}"],
+    [f"https://example.org/x?X-Amz-Signature={S}"],
+    ["-H", f"Authorization: Basic {S}"],
+    ["-H", f"X-Api-Key:{S}"],
+    [f'{{"access_token": "a {S}"}}'],
+    [f'{{\\"secret\\":\\"{S}\\"}}'],
+    ["-c", f"TOKEN='a {S}' ./app --password \"b {S}\" --key\t{S}"],
+    ["-c", f"os.environ['HF_TOKEN'] = '{S}'; run(['a', '--token', '{S}'])"],
+    [f"hf_{S}" + "a" * 20],
+    [f"models/[ghs_{S}" + "a" * 20 + "]"],
+    [f"eyJ{S}aaaa.bbbbbbbb.{S}"],
+    ["sk-0123456789abcdef0123456789abcdef"],
+]
+WORDS = [word for words in SECRET_ARGUMENTS for word in words]
+
+
+class SecretCase(OutputCase):
+    def assert_clean(self, *outputs):
+        for output in outputs:
+            data = output if isinstance(output, bytes) else output.encode()
+            for mark in (b"PLANTED", b"0123456789abcdef"):
+                at = data.find(mark)
+                self.assertEqual(at, -1, data[max(0, at - 60) : at + 20])
+
+    def assert_folder_clean(self, folder, but=()):
+        for path in folder.rglob("*"):
+            self.assert_clean(path.name)
+            if path.is_file() and path.name not in but:
+                self.assert_clean(path.read_bytes())
+
+
+class Recording(SecretCase):
+    def setUp(self):
+        super().setUp()
+        for name in ("HF_TOKEN", "NOTHING_SPECIAL", "CUDA_CACHE_PATH", "SLURM_JOB_NAME", "RANK"):
+            self.environment[name] = S
+
+    def test_no_output_holds_the_environment_or_a_secret_argument(self):
+        self.assert_clean(self.kernscope("-o", self.recording, *APP, *WORDS))
+        reports = [self.reports(self.recording, form) for form in ("text", "json", "csv")]
+        self.assertRegex("".join(reports[0]), r"ncu --set")
+        self.assert_clean(*sum(reports, []), self.export(self.recording))
+        self.assert_clean(
+            self.kernscope("compare", "--format=json", self.recording, self.recording)
+        )
+        self.assert_folder_clean(self.folder)
+
+    def test_nor_under_the_preload_alone(self):
+        preload = f"LD_PRELOAD={self.folder}/libkernscope_trace.so"
+        (self.folder / "libkernscope_trace.so").symlink_to(BUILD / "lib/libkernscope_trace.so")
+        self.execute("env", preload, "KERNSCOPE_OUTPUT=run.kscope", *APP, *WORDS)
+        self.assertIn("--token '***'", self.report()["run"]["command"])
+        self.assert_clean(self.recording.read_bytes())
+
+    def test_ordinary_arguments_are_kept(self):
+        words = [
+            *("--tokenizer", "bert", "--max-tokens=5", "--keys", "3", "--forward-pass", "2"),
+            *("hf_model_cache_of_the_user", "sk-learn-baseline-number-2", "key", "monkey.mtx"),
+            *("https://example.org/a@b", "python", "-u", "train.py", "std::key::type", "a/key/b"),
+        ]
+        self.record("true", *words)
+        self.assertEqual(shlex.split(self.report()["run"]["command"]), ["true", *words])
+
+    def test_the_default_name_holds_none(self):
+        self.kernscope("bash", "-c", f"TOKEN={S} true run.sh")
+        self.kernscope("bash", "-c", "true", "--password", f"{S}.sh")
+        self.kernscope("sh", "-c", "true", "-m", f"hf_{S}" + "a" * 20)
+        self.assertEqual(len(list(self.folder.glob("*.kscope"))), 3)
+        self.assert_folder_clean(self.folder)
+
+    def test_a_process_named_by_its_command_line(self):
+        self.record(
+            "bash",
+            "-c",
+            'exec -a "app --token $HF_TOKEN" "$@"',
+            "",
+            BUILD / "programs/workload",
+            "basic",
+        )
+        self.assertEqual(self.sql("SELECT name FROM processes"), [("app --token ***",)])
+
+    def test_a_study_holds_none_outside_the_program_s_own_output(self):
+        good = shlex.join([*APP, *WORDS]) + " {input}"
+        bad = shlex.join(
+            ["sh", "-c", 'echo "unknown: $*" >&2; exit 2', "", "--token", S + "x" * 300 + S]
+        )
+        inputs = [f"https://me:{S}{number}@example.org/graph" for number in (1, 2)]
+        variants = [f"--variant=good={good}", f"--variant=bad={bad} {{input}}"]
+        for form in ("text", "markdown", "csv", "json"):
+            done = subprocess.run(
+                [KERNSCOPE, "sweep", "-o", "study", "--repeats=1", "--format", form, *variants]
+                + ["--inputs", *inputs],
+                cwd=self.folder,
+                env=self.environment,
+                capture_output=True,
+            )
+            self.assertIn(b"unknown: --token ***", done.stderr)
+            self.assert_clean(done.stdout, done.stderr)
+        self.assertEqual(len(json.loads(done.stdout)["inputs"]), 2)
+        self.assert_folder_clean(self.folder, but=("stdout", "stderr"))
+
+    def test_the_spool_is_private_whatever_the_umask(self):
+        look = '"$@"; stat -c "%a %u" "$KERNSCOPE_SESSION"; id -u'
+        recorder = [KERNSCOPE, "-q", "-o", self.recording]
+        done = self.execute(
+            "sh", "-c", 'umask 0; exec "$@"', "", *recorder, "sh", "-c", look, "", *APP
+        )
+        mode, owner, user = done.stdout.split()
+        self.assertEqual((mode, owner), ("700", user))
+
+
+@needs(SHARED / "traces")
+class Importing(SecretCase):
+    """Secrets go into copies of real traces, wherever their tools keep such things."""
+
+    def check(self, file, original):
+        self.kernscope("import", "-f", "-o", self.recording, file)
+        self.assert_clean(self.recording.read_bytes(), self.export(file))
+        self.assert_clean(self.kernscope("report", "--format=json", file))
+        totals = json.loads(self.kernscope("report", "--format=json", original))["totals"]
+        self.assertEqual(self.report()["totals"], totals)
+
+    def planted(self, original, statements):
+        copy = shutil.copyfile(original, self.folder / "copy")
+        done = 0
+        with closing(sqlite3.connect(copy)) as database, database:
+            tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+            for table, statement in statements:
+                if table in tables:
+                    done += database.execute(statement.format(table)).rowcount
+        self.assertGreater(done, 0)
+        return copy
+
+    def test_nsys(self):
+        command = f"'python train.py --hf-token {S}'"
+        statements = [
+            ("StringIds", f"INSERT INTO {{}} VALUES (9999998, 'HOME=/{S}'), (9999999, {command})"),
+            ("TARGET_INFO_SYSTEM_ENV", f"UPDATE {{}} SET value = '{S}' WHERE name <> 'Hostname'"),
+            (
+                "META_DATA_CAPTURE",
+                f"UPDATE {{}} SET value = '{S}' WHERE name NOT LIKE '%0:COMMAND'",
+            ),
+            ("META_DATA_CAPTURE", f"UPDATE {{}} SET value = '--key={S}' WHERE name LIKE '%0:ARG%'"),
+            ("META_DATA_EXPORT", f"UPDATE {{}} SET value = '{S}'"),
+            ("EXPORT_META_DATA", f"UPDATE {{}} SET value = '{S}'"),
+            ("DIAGNOSTIC_EVENT", f"UPDATE {{}} SET text = text || '{S}'"),
+            ("PROCESSES", f"UPDATE {{}} SET name = {command}"),
+            ("PROCESSES", f"INSERT INTO {{}} (globalPid, pid, name) VALUES (1 << 24, 1, '{S}')"),
+            ("ThreadNames", "UPDATE {} SET nameId = 9999999"),
+        ]
+        for original in sorted(SHARED.glob("traces/nsys/*.sqlite")):
+            with self.subTest(original.name):
+                self.check(self.planted(original, statements), original)
+
+    def test_nvprof(self):
+        strings = f"(9999998, 'HOME=/{S}'), (9999999, './app --password {S}')"
+        statements = [
+            ("StringTable", f"INSERT INTO {{}} VALUES {strings}"),
+            ("CUPTI_ACTIVITY_KIND_NAME", "UPDATE {} SET name = 9999999"),
+        ]
+        for original in sorted(SHARED.glob("traces/nvprof/*.nv*")):
+            with self.subTest(original.name):
+                self.check(self.planted(original, statements), original)
+
+    def test_pytorch(self):
+        for name in ("bert-h100", "pyg-gnn-train-a100", "nccl-rank0"):
+            original = SHARED / f"traces/kineto/{name}.json.gz"
+            with gzip.open(original) as file:
+                trace = json.load(file)
+            trace.update(traceName=S, metadata={"env": {"HOME": S}}, environment=S)
+            trace.setdefault("distributedInfo", {})["pg_config"] = [S]
+            for event in trace["traceEvents"]:
+                arguments = event.setdefault("args", {})
+                arguments.update({"Concrete Inputs": [S], "labels": S, "Call stack": S})
+                if event["name"] in ("process_name", "thread_name"):
+                    arguments["name"] = f"python train.py --token={S}"
+            self.check(self.write("copy", json.dumps(trace)), original)
+
+
+@unittest.skipUnless(shutil.which("strace"), "no strace")
+class Network(OutputCase):
+    def test_no_command_opens_a_network_socket(self):
+        variant = "--variant=a=" + shlex.join(APP) + " {input}"
+        for arguments in (
+            ["-o", self.recording, *APP],
+            ["import", "-o", "copy.kscope", self.recording],
+            ["export", "-o", "copy.json", self.recording],
+            ["compare", "copy.kscope", "copy.json"],
+            ["sweep", "-o", "study", "--repeats=1", variant, "--inputs", "x"],
+            *[["view", "--screenshot=a.png", self.recording]]
+            * (BUILD / "bin/kernscope-view").exists(),
+        ):
+            calls = "trace=socket,bind,listen,connect,execve"
+            self.execute("strace", "-f", "-o", "calls", "-e", calls, KERNSCOPE, *arguments)
+            seen = (self.folder / "calls").read_text()
+            self.assertIn("execve(", seen)
+            self.assertNotRegex(seen, r"AF_INET|\b(bind|listen)\(")
