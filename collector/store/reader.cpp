@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "model/read_ahead.hpp"
 #include "store/schema.hpp"
 #include "store/sqlite.hpp"
 #include "store/store.hpp"
@@ -231,7 +232,8 @@ model::Recording read_index(Database database) {
 
   check_references(catalog);
   check_blocks(catalog, blocks, last_row);
-  auto events = std::make_unique<EventTable>(std::move(database), catalog);
+  auto events =
+      model::reading_ahead(std::make_unique<EventTable>(std::move(database), catalog), blocks);
   return {std::move(catalog), std::move(blocks), std::move(events)};
 }
 
