@@ -1,7 +1,5 @@
 #include "import/database/tables.hpp"
 
-#include <sqlite3.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -9,8 +7,6 @@
 
 namespace kernscope::import {
 namespace {
-
-constexpr std::int64_t rows_per_progress_report = 16384;
 
 std::int64_t file_bytes(const std::string& path) {
   std::error_code absent;
@@ -22,6 +18,7 @@ std::int64_t file_bytes(const std::string& path) {
 
 Tables::Tables(const std::string& path, Progress progress)
     : database_(path, store::Database::Access::foreign),
+      scanner_({path, store::Database::Access::foreign}),
       progress_(std::move(progress)),
       pages_(database_.integer("PRAGMA page_count")) {
   // SQLite would fill up a partial last page with zeros, and would not look at a log.
@@ -46,29 +43,25 @@ bool Tables::has_rows(std::string_view table) {
   return has(table) && database_.integer(fmt::format("SELECT 1 FROM {} LIMIT 1", table)) != 0;
 }
 
-void Tables::report_progress() {
-  int pages_read = 0, unused = 0;
-  sqlite3_db_status(database_.handle(), SQLITE_DBSTATUS_CACHE_MISS, &pages_read, &unused, 0);
-  progress_(std::min(1.0, pages_read / static_cast<double>(pages_)));
-}
-
-std::optional<std::int64_t> Column::value() const {
-  const std::int64_t number = integer();
-  if (number == 0 && (index_ < 0 || rows_->query_->is_null(index_))) return std::nullopt;
-  return number;
+void Tables::report_progress(std::int64_t pages_read) {
+  progress_(std::min(1.0, static_cast<double>(pages_read) / static_cast<double>(pages_)));
 }
 
 std::optional<double> Column::real() const {
-  if (index_ < 0 || rows_->query_->is_null(index_)) return std::nullopt;
-  return sqlite3_column_double(rows_->query_->handle(), index_);
-}
-
-std::int64_t Column::integer() const {
-  return index_ < 0 ? 0 : rows_->query_->integer(index_);
+  const RowBatch::Cell& held = cell();
+  if (held.spelling == RowBatch::Cell::null) return std::nullopt;
+  if (held.spelling == RowBatch::Cell::whole) return static_cast<double>(held.integer);
+  return rows_->batch_.spellings[held.spelling].real;
 }
 
 std::string_view Column::text() const {
-  return index_ < 0 ? "" : rows_->query_->text(index_);
+  const RowBatch::Cell& held = cell();
+  if (held.spelling == RowBatch::Cell::null) return "";
+  if (held.spelling == RowBatch::Cell::whole) {
+    return rows_->digits_[index_] = std::to_string(held.integer);
+  }
+  const RowBatch::Spelling& spelling = rows_->batch_.spellings[held.spelling];
+  return std::string_view(rows_->batch_.text).substr(spelling.start, spelling.size);
 }
 
 Rows::Rows(Tables& tables, std::string table, std::string clause)
@@ -93,18 +86,22 @@ Column Rows::required(std::string_view name, std::string_view other_name) {
 }
 
 Column Rows::joined(std::string_view expression) {
-  selected_.append(", ").append(expression);
-  return {*this, count_++};
+  expressions_.emplace_back(expression);
+  return {*this, static_cast<int>(expressions_.size()) - 1};
 }
 
-bool Rows::next() {
+bool Rows::next_batch() {
   if (columns_.empty()) return false;
-  if (!query_) {
-    query_.emplace(tables_.database(),
-                   fmt::format("SELECT {} FROM {} {}", selected_, table_, clause_));
+  if (!scan_) {
+    if (expressions_.empty()) joined("0");
+    digits_.resize(expressions_.size());
+    scan_.emplace(tables_.scanner(), expressions_, table_, clause_);
   }
-  if (++read_ % rows_per_progress_report == 0) tables_.report_progress();
-  return query_->step();
+  scan_->next(batch_);
+  row_ = 0;
+  if (batch_.cells.empty()) return false;
+  tables_.report_progress(batch_.pages_read);
+  return true;
 }
 
 // Files that were cut down with SQL have lost the index on the id, so rows are found by number.

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "store/sqlite.hpp"
+#include "import/database/scan.hpp"
 #include "support/progress.hpp"
 
 namespace kernscope::import {
@@ -22,10 +22,12 @@ class Tables {
   bool has(std::string_view table) { return !columns(table).empty(); }
   bool has_rows(std::string_view table);
 
-  void report_progress();
+  Scanner& scanner() { return scanner_; }
+  void report_progress(std::int64_t pages_read);
 
  private:
   store::Database database_;
+  Scanner scanner_;
   Progress progress_;
   std::int64_t pages_ = 0;
 };
@@ -45,6 +47,8 @@ class Column {
   std::string_view text() const;
 
  private:
+  const RowBatch::Cell& cell() const;
+
   const Rows* rows_;
   int index_;
 };
@@ -66,20 +70,39 @@ class Rows {
   /// A column of a table that the clause joins.
   Column joined(std::string_view expression);
 
-  bool next();
+  bool next() {
+    row_ += expressions_.size();
+    return row_ < batch_.cells.size() || next_batch();
+  }
 
  private:
   friend Column;
 
   bool has(std::string_view name) const;
+  bool next_batch();
 
   Tables& tables_;
-  std::string table_, clause_, selected_ = "0";
-  std::vector<std::string> columns_;
-  int count_ = 1;
-  std::optional<store::Statement> query_;
-  std::int64_t read_ = 0;
+  std::string table_, clause_;
+  std::vector<std::string> columns_, expressions_;
+  std::optional<Scan> scan_;
+  RowBatch batch_;
+  std::size_t row_ = 0;                      // Its first cell in the batch.
+  mutable std::vector<std::string> digits_;  // By column: an integer that was asked for as text.
 };
+
+inline const RowBatch::Cell& Column::cell() const {
+  static constexpr RowBatch::Cell absent{0, RowBatch::Cell::null};
+  return index_ < 0 ? absent : rows_->batch_.cells[rows_->row_ + index_];
+}
+
+inline std::int64_t Column::integer() const {
+  return cell().integer;
+}
+
+inline std::optional<std::int64_t> Column::value() const {
+  if (cell().spelling == RowBatch::Cell::null) return std::nullopt;
+  return integer();
+}
 
 /// A table of strings by id. It reads only those asked for, since it also holds the environment.
 class Strings {
