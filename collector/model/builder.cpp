@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
 #include <map>
 #include <tuple>
 #include <type_traits>
@@ -19,11 +20,24 @@ namespace {
 // With many tracks, blocks are cut short to keep this many events in memory at most.
 constexpr std::size_t max_pending_events = 64 * max_block_events;
 
+// An importer hashes a label and a track for every event. Here no product waits for another.
 struct ByteHash {
   template <typename Plain>
   std::size_t operator()(const Plain& plain) const {
     static_assert(std::has_unique_object_representations_v<Plain>, "padding would be hashed");
-    return std::hash<std::string_view>()({reinterpret_cast<const char*>(&plain), sizeof plain});
+    std::array<std::uint64_t, (sizeof plain + 7) / 8> words{};
+    std::memcpy(words.data(), &plain, sizeof plain);
+    std::uint64_t sum = 0, factor = odd_factor;
+#pragma GCC unroll 16
+    for (const std::uint64_t word : words) sum += folded_product(word, factor *= odd_factor);
+    return folded_product(sum, odd_factor);
+  }
+
+  static constexpr std::uint64_t odd_factor = 0x9e37'79b9'7f4a'7c15;
+
+  static std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
+    const __uint128_t product = __uint128_t{a} * b;
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
   }
 };
 
@@ -35,19 +49,40 @@ struct TrackHash {
   }
 };
 
-// Hashes and compares ids by their text, so that the index holds no second copy of any string.
-struct ByText {
-  using is_transparent = void;
-  const std::vector<std::string>* strings;
+// Finds the rows of a table by their contents, and holds no second copy of any.
+template <typename Row, typename Key, typename Hash>
+class RowIndex {
+ public:
+  explicit RowIndex(std::vector<Row>& rows) : rows_(rows), ids_(0, {{&rows}}, {{&rows}}) {
+    for (std::uint32_t id = 0; id < rows.size(); ++id) ids_.insert(id);
+  }
 
-  std::string_view text(StringId id) const { return (*strings)[id]; }
-  static std::string_view text(std::string_view view) { return view; }
-};
-struct TextHash : ByText {
-  std::size_t operator()(const auto& key) const { return std::hash<std::string_view>()(text(key)); }
-};
-struct TextEqual : ByText {
-  bool operator()(const auto& a, const auto& b) const { return text(a) == text(b); }
+  /// `make` gives the row for a key that has none. It may be that of another key.
+  std::uint32_t find_or_add(Key key, auto&& make) {
+    if (const auto known = ids_.find(key); known != ids_.end()) return *known;
+    rows_.push_back(make());
+    const auto [entry, added] = ids_.insert(static_cast<std::uint32_t>(rows_.size() - 1));
+    if (!added) rows_.pop_back();
+    return *entry;
+  }
+
+ private:
+  struct ByKey {
+    using is_transparent = void;
+    const std::vector<Row>* rows;
+
+    Key key(std::uint32_t id) const { return (*rows)[id]; }
+    static Key key(Key given) { return given; }
+  };
+  struct KeyHash : ByKey {
+    std::size_t operator()(const auto& entry) const { return Hash()(this->key(entry)); }
+  };
+  struct KeyEqual : ByKey {
+    bool operator()(const auto& a, const auto& b) const { return this->key(a) == this->key(b); }
+  };
+
+  std::vector<Row>& rows_;
+  tsl::robin_set<std::uint32_t, KeyHash, KeyEqual, std::allocator<std::uint32_t>, true> ids_;
 };
 
 template <typename Index, typename Key, typename Row>
@@ -55,6 +90,12 @@ std::size_t find_or_add(Index& index, const Key& key, std::vector<Row>& rows, co
   const auto [entry, added] = index.try_emplace(key, static_cast<std::uint32_t>(rows.size()));
   if (added) rows.push_back(row);
   return entry->second;
+}
+
+std::string transfer_name(const Label& label) {
+  std::string name = label.kind == Kind::copy ? "memcpy" : "memset";
+  const std::string_view direction = name_of(label.direction);
+  return direction.empty() ? name : name.append(" ").append(direction);
 }
 
 // Where the final number of a name begins. It excludes leading zeros, and fits 64 bits, so that
@@ -72,44 +113,31 @@ std::size_t final_number_position(std::string_view name) {
 struct Builder::Indexes {
   using Key = std::tuple<ProcessId, std::int64_t, std::int32_t>;
 
-  explicit Indexes(ByText by_text) : strings(0, TextHash{by_text}, TextEqual{by_text}) {}
+  explicit Indexes(Catalog& catalog) : strings(catalog.strings), labels(catalog.labels) {}
 
-  tsl::robin_set<StringId, TextHash, TextEqual, std::allocator<StringId>, true> strings;
+  RowIndex<std::string, std::string_view, std::hash<std::string_view>> strings;
+  RowIndex<Label, const Label&, ByteHash> labels;
+  std::map<std::pair<Kind, Direction>, StringId> transfer_names;
   tsl::robin_map<Site, SiteId, ByteHash> sites{{Site{}, 0}};
-  tsl::robin_map<Label, LabelId, ByteHash> labels;
   tsl::robin_map<Track, TrackId, TrackHash> tracks;
   std::map<Key, std::uint32_t> threads, contexts, streams;
 };
 
-Builder::Builder(BlockSink& sink)
-    : sink_(sink), indexes_(std::make_unique<Indexes>(ByText{&catalog_.strings})) {
-  indexes_->strings.insert(0);
-}
+Builder::Builder(BlockSink& sink) : sink_(sink), indexes_(std::make_unique<Indexes>(catalog_)) {}
 
 Builder::~Builder() = default;
 
 StringId Builder::string(std::string_view text) {
-  auto& index = indexes_->strings;
-  if (const auto known = index.find(text); known != index.end()) return *known;
-  catalog_.strings.push_back(valid_utf8(text));
-  const auto [entry, added] = index.insert(static_cast<StringId>(catalog_.strings.size() - 1));
-  if (!added) catalog_.strings.pop_back();
-  return *entry;
+  return indexes_->strings.find_or_add(text, [&] { return valid_utf8(text); });
 }
 
 LabelId Builder::label(Label label) {
-  const bool named_here = label.kind == Kind::copy || label.kind == Kind::memset;
-  if (named_here) label.name = 0;
-  const std::size_t known = catalog_.labels.size();
-  const std::size_t id = find_or_add(indexes_->labels, label, catalog_.labels, label);
-  if (named_here && id == known) {
-    std::string name = label.kind == Kind::copy ? "memcpy" : "memset";
-    if (const std::string_view direction = name_of(label.direction); !direction.empty()) {
-      name.append(" ").append(direction);
-    }
-    catalog_.labels[id].name = string(name);
+  if (label.kind == Kind::copy || label.kind == Kind::memset) {
+    StringId& name = indexes_->transfer_names[{label.kind, label.direction}];
+    if (name == 0) name = string(transfer_name(label));
+    label.name = name;
   }
-  return static_cast<LabelId>(id);
+  return indexes_->labels.find_or_add(label, [&] { return label; });
 }
 
 void Builder::name_range(Event& event, Label label, std::string_view name) {
