@@ -3,6 +3,7 @@
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/writer.h>
 
+#include <algorithm>
 #include <concepts>
 #include <optional>
 #include <string_view>
@@ -26,7 +27,7 @@ struct JsonStream {
 template <typename Writer>
 class JsonFields {
  public:
-  explicit JsonFields(JsonStream& stream) : writer_(stream) {}
+  explicit JsonFields(JsonStream& stream) : writer_(stream), out_(stream.out) {}
 
   void key(std::string_view name) { value(name); }
 
@@ -37,7 +38,15 @@ class JsonFields {
   }
 
   void value(std::string_view text) {
-    writer_.String(text.empty() ? "" : text.data(), static_cast<rapidjson::SizeType>(text.size()));
+    // RapidJSON decodes and encodes each letter, and hardly any text needs that.
+    if (std::ranges::all_of(text, is_plain)) {
+      writer_.RawValue("", 0, rapidjson::kStringType);
+      out_.put('"');
+      out_.write(text);
+      out_.put('"');
+    } else {
+      writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
+    }
   }
   void value(std::same_as<bool> auto truth) { writer_.Bool(truth); }
   void value(std::signed_integral auto number) { writer_.Int64(number); }
@@ -51,7 +60,8 @@ class JsonFields {
 
   /// A number that is already spelled out.
   void number(std::string_view digits) {
-    writer_.RawValue(digits.data(), digits.size(), rapidjson::kNumberType);
+    writer_.RawValue("", 0, rapidjson::kNumberType);
+    out_.write(digits);
   }
 
   void object(const auto& write_fields) {
@@ -74,6 +84,13 @@ class JsonFields {
 
  protected:
   Writer writer_;
+
+ private:
+  static bool is_plain(char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+  }
+
+  Output& out_;
 };
 
 /// An object on one line.
