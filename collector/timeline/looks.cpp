@@ -7,6 +7,7 @@
 #include "analysis/range_names.hpp"
 #include "analysis/replay/call_classes.hpp"
 #include "analysis/short_names.hpp"
+#include "support/scattered.hpp"
 
 namespace kernscope::timeline {
 namespace {
@@ -63,8 +64,7 @@ Looks::Looks(const model::Catalog& catalog) : catalog_(&catalog) {
     const bool is_numbered = (label.flags & model::flag::numbered) != 0;
     const std::uint64_t key = (static_cast<std::uint64_t>(label.kind) * 2 + is_numbered) << 32 |
                               (is_range ? range_names.family(label) : label.name);
-    const auto [entry, added] =
-        known.try_emplace(__builtin_bswap64(key * 0x9e3779b97f4a7c15), entries_.size());
+    const auto [entry, added] = known.try_emplace(scattered(key), entries_.size());
     of_label_.push_back(entry->second);
     if (!added) continue;
     entries_.push_back({*home, tone_of(label.kind, catalog.strings[label.name]),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "support/scattered.hpp"
 #include "support/units.hpp"
 
 namespace kernscope::analysis {
@@ -9,8 +10,14 @@ namespace {
 
 constexpr std::size_t max_calls_named = 3, max_sequence_text = 100;
 
+// The map looks at a key's low bits, so those depend on the loop too.
+std::uint64_t key_for(std::int32_t loop, model::LabelId label) {
+  const auto high = static_cast<std::uint32_t>(loop + 1);
+  return std::uint64_t{high} << 32 | (label ^ static_cast<std::uint32_t>(scattered(high)));
+}
+
 model::LabelId label_in(std::uint64_t key) {
-  return static_cast<model::LabelId>(key);
+  return static_cast<model::LabelId>(key ^ scattered(key >> 32));
 }
 
 std::int64_t loop_in(std::uint64_t key) {
@@ -22,7 +29,7 @@ std::int64_t loop_in(std::uint64_t key) {
 void Places::add(const Step& step, Ns weight) {
   ++count_;
   total_ += weight;
-  Sum& sum = by_call_and_loop_[static_cast<std::uint64_t>(step.loop + 1) << 32 | step.call.label];
+  Sum& sum = by_call_and_loop_[key_for(step.loop, step.call.label)];
   ++sum.count;
   sum.weight += weight;
   by_phase_[step.phase] += weight;

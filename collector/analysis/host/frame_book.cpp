@@ -1,6 +1,7 @@
 #include "analysis/host/frame_book.hpp"
 
 #include "spool/python_layout.hpp"
+#include "support/scattered.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::analysis {
@@ -90,9 +91,7 @@ FrameId FrameBook::of_sample(const model::Event& sample) {
 }
 
 FrameId FrameBook::of_framework(model::LabelId id, FrameId caller) {
-  // The map looks at a key's low bits.
-  const std::uint64_t key =
-      __builtin_bswap64((static_cast<std::uint64_t>(caller) << 32 | id) * 0x9e3779b97f4a7c15);
+  const std::uint64_t key = scattered(static_cast<std::uint64_t>(caller) << 32 | id);
   if (const auto known = by_caller_and_label_.find(key); known != by_caller_and_label_.end()) {
     return known->second;
   }

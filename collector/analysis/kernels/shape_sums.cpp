@@ -3,6 +3,8 @@
 #include <bit>
 #include <utility>
 
+#include "support/scattered.hpp"
+
 namespace kernscope::analysis {
 namespace {
 
@@ -66,7 +68,7 @@ std::size_t ShapeSums::KeyHash::operator()(const Key& key) const {
   for (const std::uint64_t part : {key.y, key.z, static_cast<std::int32_t>(key.form), key.device}) {
     hash = hash * odd + part;
   }
-  return __builtin_bswap64(hash * odd);
+  return scattered(hash);
 }
 
 void ShapeSums::Row::merge(const Row& other) {
@@ -153,6 +155,7 @@ std::vector<Outliers> ShapeSums::outliers() const {
 KernelShapes ShapeSums::finish() {
   overlaps_.finish();
   KernelShapes result{.outliers = outliers()};
+  result.shapes.reserve(kernels_.size());
   for (std::int32_t index = 0; index < std::ssize(kernels_); ++index) {
     const auto first = std::ssize(result.shapes);
     for (const auto& [key, row] : std::exchange(kernels_[index].rows, decltype(Kernel::rows)())) {

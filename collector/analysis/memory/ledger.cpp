@@ -138,7 +138,7 @@ void MemoryLedger::release(std::int64_t address) {
     return;
   }
   close(found->second);
-  process_->blocks.erase(found);
+  process_->blocks.erase(address);  // By iterator, it would search for the next entry.
 }
 
 void MemoryLedger::end_context(std::int32_t context) {

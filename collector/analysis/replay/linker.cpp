@@ -4,6 +4,7 @@
 
 #include "analysis/replay/survey.hpp"
 #include "analysis/time/notes.hpp"
+#include "support/scattered.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -13,6 +14,11 @@ using What = Linker::Item::What;
 // The GPU's clock may put an operation a little before its launch, so calls are read this far
 // ahead.
 constexpr std::size_t lookahead = 1024;
+
+// The ids of two streams' blocks would lie in the map in long runs that cover each other.
+std::int64_t key_of(const model::Event& event) {
+  return static_cast<std::int64_t>(scattered(event.correlation));
+}
 
 }  // namespace
 
@@ -110,10 +116,11 @@ Operation* Linker::claim(const model::Event& call) {
        waiting.pop_back()) {
     load(waiting.back());
   }
-  const auto found = process.unclaimed.find(call.correlation);
+  const auto found = process.unclaimed.find(key_of(call));
   if (found == process.unclaimed.end()) return nullptr;
   Operation* first = found->second;
-  process.unclaimed.erase(found);
+  // By key, as erasing by iterator goes on to search the empty places for the next entry.
+  process.unclaimed.erase(key_of(call));
   for (Operation* operation = first; operation != nullptr; operation = operation->next) {
     operation->launch = call;
     operation->has_launch = true;
@@ -132,7 +139,7 @@ void Linker::load(std::size_t block) {
   for (const model::Event& event : buffer_) {
     Operation& operation = operations.emplace_back(Operation{event});
     if (event.correlation == 0) continue;
-    operation.next = std::exchange(unclaimed[event.correlation], &operation);
+    operation.next = std::exchange(unclaimed[key_of(event)], &operation);
   }
   cursors_.push({buffer_.front().start, block});
 }
@@ -157,8 +164,7 @@ Operation* Linker::next_operation_before(Ns time) {
     retired_.emplace_back(items_taken_ + 2 * std::ssize(ahead_), index);
   }
   if (!operation.has_launch && operation.event.correlation != 0) {
-    processes_[catalog_.track(operation.event).process].unclaimed.erase(
-        operation.event.correlation);
+    processes_[catalog_.track(operation.event).process].unclaimed.erase(key_of(operation.event));
   }
   return &operation;
 }

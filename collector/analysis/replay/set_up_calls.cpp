@@ -1,5 +1,7 @@
 #include "analysis/replay/set_up_calls.hpp"
 
+#include "support/scattered.hpp"
+
 namespace kernscope::analysis {
 namespace {
 
@@ -18,9 +20,7 @@ bool SetUpCalls::is_first(const Step& step) {
       catalog_.label(by_kernel ? step.work.front().operation->event : step.call);
   const auto process = static_cast<std::uint64_t>(catalog_.track(step.call).process);
   const auto device = static_cast<std::uint8_t>(step.device);
-  return seen_
-      .insert((process << 40 | std::uint64_t{device} << 32 | label.name) * 0x9e3779b97f4a7c15 >> 1)
-      .second;
+  return seen_.insert(scattered(process << 40 | std::uint64_t{device} << 32 | label.name)).second;
 }
 
 bool SetUpCalls::adds_memory(const Step& step) {

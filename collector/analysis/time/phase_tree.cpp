@@ -1,6 +1,7 @@
 #include "analysis/time/phase_tree.hpp"
 
 #include "analysis/observer.hpp"
+#include "support/scattered.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -8,10 +9,8 @@ namespace {
 constexpr std::uint32_t not_named = UINT32_MAX, named_by_number = UINT32_MAX - 1;
 constexpr PhaseTree::Node max_series = 4096;
 
-// A multiplicative hash keeps only its high bits well mixed, and the map looks at the low ones.
 std::uint64_t child_key(PhaseTree::Node parent, std::uint32_t name) {
-  const std::uint64_t key = static_cast<std::uint64_t>(parent + 1) << 32 | name;
-  return __builtin_bswap64(key * 0x9e3779b97f4a7c15);
+  return scattered(static_cast<std::uint64_t>(parent + 1) << 32 | name);
 }
 
 }  // namespace
