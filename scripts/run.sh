@@ -18,9 +18,14 @@ run_tests() {
   ctest --test-dir "$build_dir" "${options[@]}"
 }
 
+# [--peers] [GOOGLE BENCHMARK'S OPTIONS]
 run_benchmarks() {
+  local word options=()
+  for word; do
+    if [[ $word == --peers ]]; then use_peers; else options+=("$word"); fi
+  done
   build
-  exec "$build_dir/tests/benchmarks" "$@"
+  exec "$build_dir/tests/benchmarks" "${options[@]}"
 }
 
 use_simulated_gpu() {

@@ -1,5 +1,5 @@
 find_package(benchmark REQUIRED)
-add_executable(benchmarks benchmarks.cpp)
+add_executable(benchmarks benchmarks.cpp inputs.cpp reading.cpp scripts.cpp)
 set_target_properties(benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(benchmarks PRIVATE kernscope_testing kernscope_store benchmark::benchmark_main)
 add_dependencies(benchmarks kernscope programs sim)
