@@ -11,7 +11,7 @@
 #include "record/absent_ranks.hpp"
 #include "record/cupti_search.hpp"
 #include "record/python_hook.hpp"
-#include "record/samples/sampler.hpp"
+#include "record/samples/linux_kernel.hpp"
 #include "spool/sampling.hpp"
 #include "spool/text_hash.hpp"
 #include "support/file_system.hpp"
@@ -165,7 +165,7 @@ void Session::invite_announcements() {
   if (mkfifo(path.c_str(), 0600) != 0) return;
   announcements_ = Descriptor(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
   shared_->sample_stacks = static_cast<bool>(announcements_);
-  shared_->sample_by_timer = user_time_follows_ticks();
+  shared_->sample_by_timer = fires_in_user_code(running_kernel());
 }
 
 void Session::ask_leave_to_read() const {

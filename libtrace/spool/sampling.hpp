@@ -20,6 +20,9 @@ constexpr Tick settling_ticks(bool ticks_are_tsc) {
   return ticks_are_tsc ? 1 << 18 : 100'000;
 }
 
+/// Of the timer on a thread's user time, which fires no more often than the kernel ticks.
+inline constexpr long timer_period_ns = 4'000'000;
+
 inline constexpr Tick in_cuda_call = ~Tick{0};
 
 struct Registers {
@@ -33,6 +36,8 @@ struct Mailbox {
 
   std::uint64_t key;  // Tells it from whatever lies here after the thread's end, or an exec.
   Tick sample_from;   // When the thread will have settled in its own code, or `in_cuda_call`.
+
+  std::int64_t used_ns;  // Its CPU time when the timer last fired.
 
   // The last moment at which the timer found it there.
   std::uint32_t version;  // Odd while these are written.

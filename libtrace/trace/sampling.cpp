@@ -43,11 +43,19 @@ void find_stack(spool::Mailbox& mailbox) {
   mailbox.stack_end = mailbox.stack_start + size;
 }
 
+// For Yama. A process can name only one reader, and MPI needs its own choice to stand.
+void name_reader_once(const spool::Session& shared) {
+  static constinit std::atomic<pid_t> named_for{0};
+  if (shared.reader != 0 && named_for.exchange(getpid()) != getpid()) {
+    prctl(PR_SET_PTRACER, shared.reader);
+  }
+}
+
 // With both ends of the FIFO open and no waiting, the write can neither block nor raise SIGPIPE.
 bool announce(const spool::Session& shared, spool::Mailbox& mailbox) {
   const int fifo = open_in_spool(spool::announcement_file, O_NONBLOCK);
   if (fifo < 0) return false;
-  if (shared.reader != 0) prctl(PR_SET_PTRACER, shared.reader);
+  name_reader_once(shared);
   mailbox.key = spool::read_tick(shared.ticks_are_tsc);
   const spool::Announcement announcement{getpid(), static_cast<std::int32_t>(syscall(SYS_gettid)),
                                          reinterpret_cast<std::uintptr_t>(&mailbox), mailbox.key};
@@ -96,6 +104,7 @@ void restart_sampling_after_fork(bool can_use_cuda) {
   forget_user_ticks_after_fork();
   if (detail::mailbox == nullptr || !can_use_cuda) return;
   const Busy busy;
+  detail::mailbox->used_ns = 0;
   if (const spool::Session* shared = session(); !shared->closed) offer(*shared, *detail::mailbox);
 }
 

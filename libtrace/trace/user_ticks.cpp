@@ -24,7 +24,9 @@ namespace kernscope::trace {
 namespace {
 
 constexpr int tick_signal = 32;
-constexpr long period_ns = 4'000'000;
+constexpr long period_ns = spool::timer_period_ns;
+// On its way to an exec, a child may reset every signal by system call, as Chromium's do.
+constexpr long wait_after_fork_ns = 100'000'000;
 // The program's own handlers may come to run on it too. Only the pages in use take memory.
 constexpr std::size_t signal_stack_bytes = 1 << 20, guard_bytes = 4096;
 
@@ -46,6 +48,7 @@ struct Ticks {
 constinit thread_local Ticks ticks __attribute__((tls_model("initial-exec"))){};
 constinit std::atomic<int> timers[64];  // Each is the kernel's id plus 1, or 0.
 constinit std::atomic<bool> tried_signal{false}, gave_signal_back{false};
+constinit long first_wait_ns = period_ns;
 constinit Action earlier_action{};
 constinit const spool::Session* shared = nullptr;
 constinit decltype(&::pthread_cancel) next_cancel = nullptr;
@@ -69,8 +72,9 @@ bool owns_timer() {
   return ticks.timer != nullptr && ticks.thread == syscall(SYS_gettid);
 }
 
-void set_period(long ns) {
-  const itimerspec period{{0, ns}, {0, ns}};
+// 0 stops it.
+void fire_after(long ns) {
+  const itimerspec period{{0, period_ns}, {0, ns}};
   if (const int id = *ticks.timer - 1; id >= 0) syscall(SYS_timer_settime, id, 0, &period, nullptr);
 }
 
@@ -102,6 +106,9 @@ void on_signal(int /*signal*/, siginfo_t* info, void* context) {
   } else if (shared->closed) {
     end_all_ticks();
   } else if (spool::Mailbox* mailbox = ticks.mailbox) {
+    timespec used{};
+    syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
+    mailbox->used_ns = used.tv_sec * 1'000'000'000 + used.tv_nsec;
     const spool::Tick now = spool::read_tick(shared->ticks_are_tsc);
     if (now >= mailbox->sample_from) {
       fill(*mailbox, static_cast<ucontext_t*>(context)->uc_mcontext, now);
@@ -160,7 +167,7 @@ void run_if_signal_stack_serves() {
   const bool is_local = start >= ticks.mailbox->stack_start && start < ticks.mailbox->stack_end;
   const std::size_t needed = 2 * std::max(getauxval(kernels_frame_bytes), least_frame_bytes);
   if ((stack.ss_flags & ~SS_ONSTACK) == 0 && stack.ss_size >= needed && !is_local) {
-    set_period(period_ns);
+    fire_after(first_wait_ns);
   }
 }
 
@@ -211,6 +218,7 @@ void stop_user_ticks() {
 void forget_user_ticks_after_fork() {
   for (std::atomic<int>& timer : timers) timer = 0;
   ticks.timer = nullptr;
+  first_wait_ns = wait_after_fork_ns;
 }
 
 }  // namespace kernscope::trace
@@ -219,7 +227,7 @@ using namespace kernscope::trace;
 
 KERNSCOPE_EXPORT int sigaltstack(const stack_t* stack, stack_t* earlier) noexcept {
   const bool concerns_ticks = stack != nullptr && owns_timer();
-  if (concerns_ticks) set_period(0);
+  if (concerns_ticks) fire_after(0);
   const int result = next_sigaltstack != nullptr
                          ? next_sigaltstack(stack, earlier)
                          : static_cast<int>(syscall(SYS_sigaltstack, stack, earlier));

@@ -2,8 +2,8 @@
 //
 // The timer counts the thread's user time, which grows only at a tick that interrupts user code.
 // So it expires only then, and its signal is handled before the thread runs on: never in a system
-// call. The signal is the one that glibc keeps for pthread_cancel, which a program can neither
-// handle, block nor wait for. So it is never left pending either.
+// call. The signal is the one that glibc keeps for pthread_cancel, and lets no program handle,
+// block or wait for. So it is never left pending either.
 #pragma once
 
 #include "spool/sampling.hpp"

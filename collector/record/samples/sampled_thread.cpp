@@ -1,5 +1,7 @@
 #include "record/samples/sampled_thread.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <utility>
@@ -7,6 +9,7 @@
 namespace kernscope::record {
 
 using model::Activity;
+using model::Ns;
 using spool::Mailbox;
 
 SampledThread::SampledThread(const spool::Announcement& announcement,
@@ -22,12 +25,15 @@ std::optional<Mailbox> SampledThread::mailbox() const {
   return mailbox && mailbox->key == announcement_.key ? mailbox : std::nullopt;
 }
 
-std::optional<Reading> SampledThread::read(const Mailbox& mailbox, spool::Tick now) {
+std::optional<Reading> SampledThread::read(const Mailbox& mailbox, spool::Tick now, Ns weight) {
   // A thread that has moved on while it was read gets read again, wherever it then is.
   std::optional<ThreadStatus::Wait> wait = status_.wait();
   for (int attempt = 0; attempt < 3; ++attempt) {
     read_python(mailbox, now);
-    if (!wait && python_.empty()) return read_running(mailbox, now);
+    if (!wait && python_.empty()) {
+      return is_in_kernel(weight) ? Reading{now, Activity::system, describe({})}
+                                  : read_running(mailbox, now);
+    }
     std::optional<Reading> reading =
         wait ? read_waiting(mailbox, *wait, now) : read_running(mailbox, now);
     const std::optional<ThreadStatus::Wait> afterwards = status_.wait();
@@ -87,6 +93,25 @@ std::optional<Activity> SampledThread::unseen_work(const Mailbox& mailbox) {
   const std::int64_t system = usage.system - usage_before_->system;
   if (user + system < much) return std::nullopt;
   return system > user ? Activity::system : Activity::computing;
+}
+
+// If it has run for two periods and the timer has not fired, the last stack caught is no guide.
+// Short bursts can also miss the ticks, so no more is put down to the kernel than that has lately
+// counted.
+bool SampledThread::is_in_kernel(Ns weight) {
+  constexpr Ns second = 1'000'000'000, lately = second / 5;
+  static const Ns period = [] {
+    timespec tick{};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return std::max(spool::timer_period_ns, tick.tv_nsec);
+  }();
+  const Ns used = status_.used();
+  const std::optional<Mailbox> latest = mailbox();
+  if (!latest || used - latest->used_ns < period * 3 / 2) return false;
+  const Ns system_time = status_.usage().system * (second / sysconf(_SC_CLK_TCK));
+  if (system_time <= system_time_spent_) return false;
+  system_time_spent_ = std::max(system_time_spent_, system_time - lately) + weight;
+  return true;
 }
 
 void SampledThread::copy_stack(Address from, std::size_t bytes) {

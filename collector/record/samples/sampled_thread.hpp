@@ -28,8 +28,8 @@ class SampledThread {
   /// Nothing once the thread has ended. errno is EPERM if it may not be read.
   std::optional<spool::Mailbox> mailbox() const;
 
-  /// Nothing if the timer has yet to catch it.
-  std::optional<Reading> read(const spool::Mailbox& mailbox, spool::Tick now);
+  /// Nothing if the timer has yet to catch it. The reading is to stand for `weight`.
+  std::optional<Reading> read(const spool::Mailbox& mailbox, spool::Tick now, model::Ns weight);
 
  private:
   void read_python(const spool::Mailbox& mailbox, spool::Tick now);
@@ -37,6 +37,7 @@ class SampledThread {
                        spool::Tick now);
   std::optional<Reading> read_running(const spool::Mailbox& mailbox, spool::Tick now);
   std::optional<model::Activity> unseen_work(const spool::Mailbox& mailbox);
+  bool is_in_kernel(model::Ns weight);
   void copy_stack(Address from, std::size_t bytes);
   std::vector<NativeFrame> unwind(const spool::Mailbox& mailbox, const spool::Registers& registers);
   std::vector<NativeFrame> caught_frames(const spool::Mailbox& mailbox);
@@ -53,6 +54,8 @@ class SampledThread {
 
   std::optional<std::uint32_t> version_;             // Of the mailbox, at the last reading.
   std::optional<ThreadStatus::Usage> usage_before_;  // When that was first found unchanged.
+
+  model::Ns system_time_spent_ = 0;  // The part that readings stand for, or that is long past.
 };
 
 }  // namespace kernscope::record

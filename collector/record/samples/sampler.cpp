@@ -1,7 +1,6 @@
 #include "record/samples/sampler.hpp"
 
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <condition_variable>
@@ -123,7 +122,7 @@ class Sampler::Worker {
         watched.owed < (now - watched.stretch_start) / readings_of_a_stretch) {
       return true;
     }
-    if (std::optional<Reading> reading = watched.thread.read(*mailbox, tick)) {
+    if (std::optional<Reading> reading = watched.thread.read(*mailbox, tick, watched.owed)) {
       keep(watched.thread.announcement(), *std::move(reading), std::exchange(watched.owed, 0));
     }
     return true;
@@ -174,16 +173,6 @@ std::vector<Sample> Sampler::take() {
 
 bool Sampler::was_refused(std::int64_t pid) const {
   return worker_ && worker_->was_refused(pid);
-}
-
-// A core without ticks counts user time at each system call instead. Emulations of Linux, which
-// have timers of their own, give an old version and lack that file of /proc.
-bool user_time_follows_ticks() {
-  utsname system{};
-  const std::string tickless = read_small_file("/sys/devices/system/cpu/nohz_full");
-  return uname(&system) == 0 && strverscmp(system.release, "4.18") >= 0 &&
-         access("/proc/self/syscall", F_OK) == 0 &&
-         tickless.find_first_of("0123456789") == std::string::npos;
 }
 
 }  // namespace kernscope::record

@@ -35,7 +35,4 @@ class Sampler {
   std::unique_ptr<Worker> worker_;
 };
 
-/// Whether this kernel counts a thread's user time by its ticks, as libtrace's timer needs.
-bool user_time_follows_ticks();
-
 }  // namespace kernscope::record

@@ -93,6 +93,10 @@ Activity ThreadStatus::activity_of(const Wait& wait) const {
   return target[0] == '/' ? Activity::file : Activity::pipe;
 }
 
+model::Ns ThreadStatus::used() const {
+  return std::strtoll(read_small_file(folder_ + "schedstat").c_str(), nullptr, 10);
+}
+
 ThreadStatus::Usage ThreadStatus::usage() const {
   constexpr int fields_between = 10;
   const std::string text = read_small_file(folder_ + "stat");

@@ -33,6 +33,9 @@ class ThreadStatus {
 
   Usage usage() const;
 
+  /// Its CPU time as of the latest tick or switch, or 0 if the kernel does not tell.
+  model::Ns used() const;
+
  private:
   std::string folder_;
   Descriptor call_file_;

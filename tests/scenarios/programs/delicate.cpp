@@ -4,12 +4,14 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/prctl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,6 +27,7 @@
 #include <random>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -34,6 +37,7 @@ using Clock = std::chrono::steady_clock;
 void (*launch)(int) = nullptr;
 char** arguments = nullptr;
 volatile double sink = 0;
+int readers_named = 0;
 
 void expect(bool holds, const char* what) {
   if (holds) return;
@@ -196,13 +200,17 @@ void cancellation() {
   compute_for(0.05);
 }
 
-// The new program has no libtrace, and so no handler.
+// The child resets even glibc's signals. The new program has no libtrace, and so no handler.
 void fork_and_exec() {
   const auto threads = std::filesystem::directory_iterator("/proc/self/task");
   expect(std::distance(begin(threads), end(threads)) == 1, "a second thread");
   for (int round = 0; round < 5; ++round) {
     int status = -1;
     if (fork() == 0) {
+      const long by_default[4] = {};
+      for (int signal = 1; signal < NSIG; ++signal) {
+        syscall(SYS_rt_sigaction, signal, by_default, nullptr, sizeof(long));
+      }
       compute_for(0.02);
       execle("/bin/sh", "sh", "-c", "i=0; while [ $i -lt 9000 ]; do i=$((i+1)); done", nullptr,
              arguments + 3);
@@ -213,15 +221,26 @@ void fork_and_exec() {
   launch(1);
 }
 
+// The last process to be named is the only one that may read this one, so MPI's choice must stand.
+void own_reader() {
+  launch(1);
+  expect(std::exchange(readers_named, 0) == 1, "naming the collector");
+  std::thread(launch, 1).join();
+  expect(readers_named == 0, "the program's choice of a reader");
+}
+
 }  // namespace
+
+extern "C" int prctl(int option, long first, long second, long third, long fourth) {
+  readers_named += option == PR_SET_PTRACER ? 1 : 0;
+  return static_cast<int>(syscall(SYS_prctl, option, first, second, third, fourth));
+}
 
 int main(int /*count*/, char** words) {
   arguments = words;
   launch = reinterpret_cast<void (*)(int)>(dlsym(dlopen(words[1], RTLD_NOW), "gpu_launch"));
-  const std::map<std::string, void (*)()> forms = {{"system-calls", system_calls},
-                                                   {"own-timers", own_timers},
-                                                   {"small-stacks", small_stacks},
-                                                   {"cancellation", cancellation},
-                                                   {"fork-and-exec", fork_and_exec}};
+  const std::map<std::string, void (*)()> forms = {
+      {"system-calls", system_calls}, {"own-timers", own_timers}, {"small-stacks", small_stacks},
+      {"cancellation", cancellation}, {"own-reader", own_reader}, {"fork-and-exec", fork_and_exec}};
   forms.at(words[2])();
 }

@@ -1,5 +1,7 @@
 // Keeps the GPU waiting in known functions, and prints how long it spent in each.
+// With an argument, it keeps the kernel busy in place of sleeping.
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -34,6 +36,12 @@ __attribute__((noinline)) void await_batch(Clock::time_point /*end*/) {
   sink = 0;
 }
 
+void draw_numbers(Clock::time_point end) {
+  static char numbers[1 << 20];
+  static const int source = open("/dev/urandom", O_RDONLY);
+  while (Clock::now() < end) sink = static_cast<double>(read(source, numbers, sizeof numbers));
+}
+
 double seconds_in(const char* phase, void (*work)(Clock::time_point), int length_ms) {
   nvtxRangePushA(phase);
   const Clock::time_point start = Clock::now();
@@ -50,13 +58,14 @@ void use_gpu() {
 
 }  // namespace
 
-int main() {
+int main(int count, char** /*words*/) {
+  const auto other_work = count > 1 ? draw_numbers : await_batch;
   const double reading = seconds_in("read", read_graph, 300);
   use_gpu();
   double sampling = 0, awaiting = 0;
   for (int round = 0; round < 70; ++round) {
     sampling += seconds_in("prepare", sample_neighbours, 16);
-    awaiting += seconds_in("prepare", await_batch, 0);
+    awaiting += seconds_in("prepare", other_work, count > 1 ? 32 : 0);
     use_gpu();
   }
   std::printf("read_graph %f\nsample_neighbours %f\nawait_batch %f\n", reading, sampling, awaiting);
