@@ -47,6 +47,8 @@ constexpr bool is_users_script(std::string_view file) {
   constexpr std::string_view typed_in[] = {"<string>", "<stdin", "<ipython-input", "<python-input"};
   constexpr std::string_view generated[] = {"/torchinductor_", "/.triton/", "/tqdm/",
                                             "/python/kernscope/_"};
+  // From 3.13, a frame with this for a file lies under each constructor that has run often.
+  if (file == "__init__") return false;
   return file.starts_with('<') ? starts_with_any(file, typed_in)
                                : !is_installed(file) && !contains_any(file, generated);
 }

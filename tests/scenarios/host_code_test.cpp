@@ -93,6 +93,14 @@ TEST_F(HostCodeTest, ACxxProgramIsToldItsFunctionsAndLines) {
   }
 }
 
+TEST_F(HostCodeTest, TheKernelsWorkIsNotPutDownToTheFunctionBeforeIt) {
+  until_clean([&] {
+    profile({program("host_work"), "draw"});
+    const Ns in_kernel = time_where([](const Place& place) { return place.activity == "system"; });
+    EXPECT_THAT(in_kernel, within(30, took.at("await_batch"))) << json;
+  });
+}
+
 TEST_F(HostCodeTest, APythonProgramIsToldItsFunctionsAndLines) {
   until_clean([&] {
     profile(python("loop"));
@@ -117,6 +125,30 @@ TEST_F(HostCodeTest, PythonsWaitsCollectorImportsAndCompilersAreToldApart) {
     }
     // Below Python's frames come the native ones.
     EXPECT_GT(number("SELECT count(*) FROM frames WHERE function = 'strfry'"), 0);
+  });
+}
+
+// Python puts frames without a file between these constructors and their caller.
+TEST_F(HostCodeTest, WhatALibrarysConstructorDoesGoesToItsCaller) {
+  std::filesystem::create_directories(folder.file("site-packages"));
+  folder.write("site-packages/layers.py", R"(import dataclasses, time
+class Layer:
+    def __init__(self, gpu): time.sleep(0.002), gpu.gpu_launch(1)
+@dataclasses.dataclass
+class Settings:
+    def __post_init__(self): time.sleep(0.002)
+)");
+  environment.push_back("PYTHONPATH=" + folder.file("site-packages"));
+  until_clean([&] {
+    profile(python("constructors"));
+    for (const char* mark : {"python-layer", "python-settings"}) {
+      EXPECT_GT(time_where([&](const Place& place) { return place.line == line_of(mark); }),
+                200'000'000)
+          << json;
+    }
+    EXPECT_EQ(number("SELECT count(*) FROM calls WHERE function = 'constructors' AND file LIKE "
+                     "'%host_work.py' AND name = 'cudaLaunchKernel'"),
+              151);
   });
 }
 
@@ -146,6 +178,11 @@ TEST_F(HostCodeTest, ProgramsWithHabitsOfTheirOwnAreNotHarmed) {
     EXPECT_GT(number("SELECT count(*) FROM samples WHERE function LIKE '%compute'"), 0) << form;
     EXPECT_EQ(number("SELECT count(*) FROM processes"), 1) << form;
   }
+}
+
+TEST_F(HostCodeTest, UnderBarePreloadALaterThreadKeepsTheProgramsChoiceOfAReader) {
+  const Outcome outcome = run(preloaded(delicate("own-reader")));
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
 }
 
 TEST_F(HostCodeTest, ADebuggerDoesNotStopForTheTimer) {

@@ -102,7 +102,8 @@ std::shared_ptr<const PythonCode> PythonReader::code_at(Address address, Address
     code = std::make_shared<PythonCode>(PythonCode{
         identity, text_at(identity[0]), text_at(identity[1]), bytes_at(identity[2]), first_line});
   }
-  return code->file.empty() || code->file == "<shim>" ? nullptr : code;
+  const bool is_shim = code->file == "<shim>" || code->file == "__init__";
+  return code->file.empty() || is_shim ? nullptr : code;
 }
 
 std::string PythonReader::text_at(Address string) const {

@@ -137,13 +137,22 @@ Places Resolver::resolve_read(const std::vector<Frame>& frames, bool is_wrapped)
 }
 
 Places Resolver::resolve_sample(const std::vector<Frame>& frames, std::size_t native_count) {
+  // Under a script of the user's, this is code that dataclasses and the like wrote.
+  const auto is_generated = [&](const Frame& frame) {
+    return frame.file == "<string>" &&
+           std::any_of(&frame, frames.data() + frames.size(), [](const Frame& outer) {
+             return !outer.file.starts_with('<') && spool::is_users_script(outer.file);
+           });
+  };
   Places places;
   for (const Frame& frame : frames) {
     if (static_cast<std::size_t>(&frame - frames.data()) < native_count) {
       add_sampled_frame(frame, places);
     } else {
       places.push_back(frame.in_python());
-      if (!spool::is_users_script(frame.file)) places.back().ordinal = model::library_frame;
+      if (!spool::is_users_script(frame.file) || is_generated(frame)) {
+        places.back().ordinal = model::library_frame;
+      }
     }
   }
   return places;

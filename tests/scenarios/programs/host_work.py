@@ -110,6 +110,14 @@ def activities():
         use_gpu()
 
 
-{"loop": loop, "activities": activities}[sys.argv[2]]()
+def constructors():
+    library = __import__("layers")
+    gpu.gpu_warm_up()
+    for _ in range(150):
+        library.Layer(gpu)  # @python-layer
+        library.Settings()  # @python-settings
+
+
+{"loop": loop, "activities": activities, "constructors": constructors}[sys.argv[2]]()
 for name, seconds in took.items():
     print(name, seconds)
