@@ -1,6 +1,8 @@
 #include "report/host_sections.hpp"
 
+#include <algorithm>
 #include <map>
+#include <span>
 
 #include "analysis/host/host_code.hpp"
 #include "report/highlights.hpp"
@@ -34,6 +36,28 @@ Row row_of(const HostCode& code, const Place& place, Ns whole) {
     row.note += (row.note.empty() ? "in " : ", in ") + name_of(code.frames[place.callee]);
   }
   return row;
+}
+
+bool lacks_computing(const HostCode& code) {
+  return code.is_sampled && std::ranges::find(code.places, model::Activity::computing,
+                                              &Place::activity) == code.places.end();
+}
+
+// Places come longest first. Those under half a percent share a row.
+std::vector<Row> rows_of(const HostCode& code, const std::vector<Place>& places, Ns whole) {
+  std::vector<Row> rows;
+  auto place = places.begin();
+  for (; place != places.end(); ++place) {
+    if (!rows.empty() && place->time < whole / 200 && places.end() - place > 1) break;
+    rows.push_back(row_of(code, *place, whole));
+    if (!was_seen(*place) && lacks_computing(code)) rows.back().note = "no samples of computing";
+  }
+  if (place == places.end()) return rows;
+  Ns rest = 0;
+  for (const Place& other : std::span(place, places.end())) rest += other.time;
+  rows.push_back(
+      {count_of(places.end() - place, "other"), {duration_text(rest), share_text(rest, whole)}});
+  return rows;
 }
 
 Section section_of(HostTime when, const std::vector<Row>& rows) {
@@ -100,21 +124,21 @@ Section main_early_code_section(const Summary& summary) {
 Section host_gap_section(const Summary& summary) {
   const HostCode& code = code_of(summary);
   const Ns whole = total_time(code, HostTime::gaps);
-  std::map<std::int32_t, std::pair<Ns, std::vector<Row>>> by_phase;
+  std::map<std::int32_t, std::pair<Ns, std::vector<Place>>> by_phase;
   for (const Place& place : code.places) {
     if (place.when != HostTime::gaps) continue;
     by_phase[place.phase].first += place.time;
-    by_phase[place.phase].second.push_back(row_of(code, place, whole));
+    by_phase[place.phase].second.push_back(place);
   }
   const std::vector<std::string> paths = phase_paths(summary);
   const bool has_phases = !by_phase.empty() && by_phase.rbegin()->first != model::unknown;
   std::vector<Row> rows;
-  for (auto& [phase, group] : by_phase) {
+  for (const auto& [phase, group] : by_phase) {
     if (has_phases) {
       rows.push_back({phase != model::unknown ? paths[phase] : "outside any phase",
                       {duration_text(group.first), share_text(group.first, whole)}});
     }
-    for (Row& row : group.second) {
+    for (Row& row : rows_of(code, group.second, whole)) {
       rows.emplace_back(std::move(row)).name.insert(0, has_phases ? "  " : "");
     }
   }
@@ -123,12 +147,12 @@ Section host_gap_section(const Summary& summary) {
 
 Section early_code_section(const Summary& summary) {
   const HostCode& code = code_of(summary);
-  const Ns whole = total_time(code, HostTime::before_cuda);
-  std::vector<Row> rows;
+  constexpr HostTime when = HostTime::before_cuda;
+  std::vector<Place> places;
   for (const Place& place : code.places) {
-    if (place.when == HostTime::before_cuda) rows.push_back(row_of(code, place, whole));
+    if (place.when == when) places.push_back(place);
   }
-  return section_of(HostTime::before_cuda, rows);
+  return section_of(when, rows_of(code, places, total_time(code, when)));
 }
 
 Section host_activity_section(const Summary& summary) {

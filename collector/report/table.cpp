@@ -15,7 +15,7 @@ namespace {
 constexpr int column_gap = 2;
 // With these, the figures of most tables line up down the screen.
 constexpr int usual_name_width = 24, usual_figure_width = 7;
-constexpr int min_name_width = 8, max_full_name_width = 48;
+constexpr int min_name_width = 8, max_full_name_width = 48, usual_note_width = 28;
 
 Row printable_row(Row row) {
   row.name = printable(row.name);
@@ -65,6 +65,16 @@ struct Columns {
     if (note > left) note = left >= min_name_width ? left : 0;
   }
 
+  // Long names then get a line of their own, and long notes go on in the next.
+  void narrow(const Row& header, int room) {
+    room -= figures_width(figures.size()) + (note > 0 ? column_gap : 0);
+    const int least = width_of(header.name);
+    if (room < least + width_of(header.note)) return;
+    const int for_notes = std::min({note, usual_note_width, room - least});
+    name = std::min(name, room - for_notes);
+    note = std::min(note, room - name);
+  }
+
   std::string line(std::string_view shown_name, const Row& row) const {
     std::string text = padded_right(shown_name, name);
     for (std::size_t column = 0; column < figures.size(); ++column) {
@@ -76,11 +86,27 @@ struct Columns {
     return text;
   }
 
-  std::string fitted_note(std::string_view text) const {
+  // Up to the last comma that fits, or else to the first.
+  std::string_view start_of_note(std::string_view text) const {
     while (width_of(text) > note && text.rfind(", ") != std::string_view::npos) {
       text = text.substr(0, text.rfind(", "));
     }
-    return clipped(text, note);
+    return text;
+  }
+
+  std::string fitted_note(std::string_view text) const {
+    return clipped(start_of_note(text), note);
+  }
+
+  /// Leaves what fits in the note, and returns a line with the rest, if there is any.
+  std::string take_overflow(std::string& text) const {
+    if (width_of(text) <= note) return "";
+    const std::string_view start = start_of_note(text);
+    const std::size_t kept = width_of(start) <= note ? start.size() : 0;
+    const std::string rest = text.substr(kept > 0 ? kept + 2 : 0);
+    text.resize(kept);
+    const int indent = name + figures_width(figures.size()) + column_gap;
+    return padded_left(rest, indent + std::min(width_of(rest), note));
   }
 };
 
@@ -148,13 +174,17 @@ void write_table(const Section& section, const Screen& screen, Output& out) {
   }
   columns.name = std::min(columns.name, max_full_name_width);
   columns.line_up();
+  if (screen.is_terminal) columns.narrow(section.header, screen.columns);
   out.line();
   out.line(styled(columns.line(section.header.name, section.header), Style::bold, screen));
   for (std::size_t index = 0; index < section.size; ++index) {
-    const Row row = printable_row(section.row(index));
+    Row row = printable_row(section.row(index));
+    const std::string overflow = columns.take_overflow(row.note);
     const bool fits = width_of(row.name) <= columns.name;
     if (!fits) out.line(row.name);
-    out.line(columns.line(fits ? row.name : "", row));
+    if (fits || !row.figures.empty() || !row.note.empty())
+      out.line(columns.line(fits ? row.name : "", row));
+    if (!overflow.empty()) out.line(overflow);
   }
 }
 

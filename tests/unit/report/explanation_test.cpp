@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <simdjson.h>
 
+#include "analysis/host/host_code.hpp"
 #include "report/cells.hpp"
 #include "report/report.hpp"
 #include "testing/output.hpp"
@@ -218,6 +219,38 @@ TEST(Explanation, ManySmallLoopsAreFolded) {
   EXPECT_THAT(report_on(summary), AllOf(HasSubstr("\nbetween loops              102 ms"),
                                         HasSubstr("\nloop x 5                  1.00 ms"),
                                         HasSubstr("\n50 other loops            50.0 ms")));
+}
+
+TEST(Explanation, HostCodeFitsATerminalAndItsSmallChangeSharesARow) {
+  using model::Activity;
+  const auto code = std::make_shared<analysis::HostCode>();
+  code->is_sampled = true;
+  code->frames = {{},
+                  {"NeighbourLoader.await_the_next_batch", "loader.py", 18},
+                  {"BaseEventLoop.run_until_complete"},
+                  {"save", "app.py", 3}};
+  const auto add = [&](Activity activity, analysis::FrameId frame, analysis::FrameId callee,
+                       model::Ns time) {
+    code->places.push_back(
+        {analysis::HostTime::gaps, model::unknown, activity, frame, callee, time});
+  };
+  add(Activity::pipe, 1, 2, 700 * ms);
+  add(Activity::unspecified, 0, 0, 200 * ms);
+  add(Activity::file, 3, 0, 88 * ms);
+  for (int small = 0; small < 3; ++small) add(Activity::sleep, 3, 0, 4 * ms);
+  Summary summary;
+  summary.host_code = code;
+  EXPECT_THAT(report_on(summary, {.host_code = true, .screen = {.is_terminal = true}}),
+              HasSubstr(R"(
+HOST CODE IN GAPS                    idle    share  doing
+NeighbourLoader.await_the_next_batch (loader.py:18)
+                                   700 ms      70%  waiting for a pipe or socket
+                                             in BaseEventLoop.run_until_complete
+not seen                           200 ms      20%  no samples of computing
+save (app.py:3)                   88.0 ms       9%  waiting for a file
+3 others                          12.0 ms       1%
+)"));
+  EXPECT_THAT(report_on(summary, {.host_code = true}), HasSubstr("socket, in BaseEventLoop"));
 }
 
 TEST(Explanation, ACrowdOfOddNamesFitsOneScreen) {
