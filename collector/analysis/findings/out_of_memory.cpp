@@ -51,11 +51,12 @@ std::string advice_for(const MemoryFailure& failure) {
            "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.";
   }
   if (failure.capacity > 0 && failure.bytes > failure.capacity) {
-    return "That is more than the whole GPU: check the size, or work in parts.";
+    return "The request exceeds the whole GPU: check its size, or work in parts.";
   }
   const std::optional<std::int64_t> held = failure.held.on_gpu();
   if (held && failure.bytes > 0 && failure.bytes < failure.capacity / 10 * 8 - *held) {
-    return "That should fit: look in nvidia-smi for other processes, and for a limit on this one.";
+    return "The request should fit: look in nvidia-smi for other processes, and for a limit on "
+           "this one.";
   }
   if (!held && failure.holders.empty()) {
     return "Use a smaller batch or fan-out. Record with kernscope to see what held the memory.";
