@@ -68,7 +68,7 @@ Spans timers_of(const Summary& summary, const std::vector<analysis::Timer>& time
                                          report::timer_note(summary, timer)});
     if (span.misleads && really) span.remark += ": " + error_text(timer.times.host, *really);
   }
-  std::ranges::stable_partition(spans, &Span::misleads);
+  std::stable_partition(spans.begin(), spans.end(), [](const Span& span) { return span.misleads; });
   return spans;
 }
 
