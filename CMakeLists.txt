@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(kernscope VERSION 0.1.0 LANGUAGES CXX)
+project(kernscope VERSION 0.2.0 LANGUAGES CXX)
 
 option(KERNSCOPE_TESTS "Build the tests, the simulated GPU and the samples (needs nvcc)" ON)
 option(KERNSCOPE_VIEWER "Build the viewer, if Qt 6 is there" ON)
