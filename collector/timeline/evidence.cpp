@@ -123,20 +123,22 @@ Window window_round(const Contents& contents, const Item& item) {
   return {std::max(run.start, shown.start - margin), std::min(run.end, shown.end + margin)};
 }
 
-// From where memory can first have been taken to a little after it ran out.
-Window lead_up_to_failure(const Contents& contents) {
+// From where memory can first have been taken to a little after it ran out, with the failed call.
+Place lead_up_to_failure(const Contents& contents) {
   const analysis::MemoryUse& memory = *contents.explanation->summary.memory;
+  const analysis::MemoryFailure& failure = *memory.main_failure();
   const model::Run& run = contents.catalog().run;
-  const Ns time = std::max(memory.main_failure()->time, memory.first_slice);
-  const Ns length = time - memory.first_slice;
-  return {run.start + memory.first_slice, std::min(run.end, run.start + time + length / 20 + 1)};
+  const Ns first = run.start + memory.first_slice, time = std::max(first, run.start + failure.time);
+  return {{first, std::min(run.end, time + (time - first) / 20 + 1)},
+          find(contents, contents.looks.named(failure.origin.call), {.start = time}, false,
+               no_progress)};
 }
 
 }  // namespace
 
 Place evidence(const Contents& contents, const Finding& finding, Window working) {
   if (!contents.explanation) return {working};
-  if (finding.id == "out-of-memory") return {lead_up_to_failure(contents)};
+  if (finding.id == "out-of-memory") return lead_up_to_failure(contents);
   const std::optional<Item> item = shown_item(contents, finding, working);
   return {item ? window_round(contents, *item) : working, item};
 }
