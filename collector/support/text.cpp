@@ -4,6 +4,7 @@
 #include <utf8.h>
 
 #include <iterator>
+#include <stdexcept>
 
 // From libiberty, which conda-forge ships without its header.
 extern "C" int cplus_demangle_v3_callback(const char* symbol, int options,
@@ -14,6 +15,20 @@ namespace kernscope {
 namespace {
 
 constexpr int demangle_parameters = 1, demangle_any_length = 1 << 18;
+
+// A symbol can refer to its own parts, and so double its name with every few letters.
+constexpr std::size_t max_demangling_growth = 500;
+
+struct Demangling {
+  std::string text;
+  std::size_t max_bytes = 0;
+
+  // The demangler has no other way to be stopped, and holds nothing but stack.
+  static void append(const char* piece, std::size_t size, void* opaque) {
+    Demangling& name = *static_cast<Demangling*>(opaque);
+    if (name.text.append(piece, size).size() > name.max_bytes) throw std::length_error("name");
+  }
+};
 
 bool is_control(char32_t letter) {
   return letter < 0x20 || (letter >= 0x7f && letter < 0xa0);
@@ -56,15 +71,18 @@ std::string demangled(const std::string& symbol, Parameters parameters) {
   // libstdc++ has the same demangler, but stops at 1,024 characters, which CUTLASS and Thrust
   // exceed. It takes 64 bytes of stack for each, so there still has to be a limit.
   constexpr std::size_t max_symbol_bytes = 16 * 1024;
-  std::string name;
-  const auto append = [](const char* piece, std::size_t size, void* text) {
-    static_cast<std::string*>(text)->append(piece, size);
-  };
+  if (symbol.size() > max_symbol_bytes) return symbol;
+  Demangling name{.max_bytes = max_demangling_growth * symbol.size()};
   const int options =
       demangle_any_length | (parameters == Parameters::kept ? demangle_parameters : 0);
-  const bool done = symbol.size() <= max_symbol_bytes &&
-                    cplus_demangle_v3_callback(symbol.c_str(), options, append, &name) != 0;
-  return done ? name : symbol;
+  try {
+    if (cplus_demangle_v3_callback(symbol.c_str(), options, Demangling::append, &name) == 0) {
+      return symbol;
+    }
+  } catch (const std::length_error&) {
+    return symbol;
+  }
+  return name.text;
 }
 
 }  // namespace kernscope

@@ -1,7 +1,5 @@
 #include "sweep/properties.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -10,15 +8,15 @@
 #include <regex>
 #include <set>
 
+#include "support/bounded_file.hpp"
 #include "support/error.hpp"
-#include "support/file.hpp"
 #include "support/text.hpp"
 #include "sweep/csv_rows.hpp"
 
 namespace kernscope::sweep {
 namespace {
 
-constexpr std::uintmax_t max_file_bytes = 16 << 20;
+constexpr std::size_t max_file_bytes = 16 << 20;
 
 Words names_for(const std::string& input) {
   Words names{input, std::filesystem::path(input).filename()};
@@ -28,13 +26,9 @@ Words names_for(const std::string& input) {
   return names;
 }
 
-std::string text_of(const std::string& path) {
-  std::error_code error;
-  if (access(path.c_str(), R_OK) != 0) fail("{}", std::strerror(errno));
-  if (const auto size = std::filesystem::file_size(path, error); !error && size > max_file_bytes) {
-    fail("the file has over 16 MiB, which is too much for a table of properties");
-  }
-  std::string text = read_small_file(path);
+std::string text_of(const std::optional<std::string>& bytes) {
+  if (!bytes) fail("the file has over 16 MiB, which is too much for a table of properties");
+  const std::string& text = *bytes;
   if (text.find('\0') != std::string::npos || valid_utf8(text) != text) {
     fail("this is not UTF-8 text; save it as \"CSV UTF-8\"");
   }
@@ -203,8 +197,9 @@ PropertyTable read_properties(const std::string& path, const Words& inputs) {
     for (std::string& name : names_for(input)) names.insert(std::move(name));
   }
   names.erase("");
+  const std::optional<std::string> bytes = read_at_most(path, max_file_bytes);
   try {
-    Layout layout = layout_of(text_of(path), names);
+    Layout layout = layout_of(text_of(bytes), names);
     if (layout.matches == 0) {
       fail("no row names an input and its numbers, as in {},1000", inputs.empty() ? "" : inputs[0]);
     }

@@ -1,16 +1,14 @@
 #include "analysis/stages/stage_table.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <tsl/robin_map.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "analysis/kernel_essence.hpp"
 #include "analysis/stages/label_stage.hpp"
+#include "support/bounded_file.hpp"
 #include "support/error.hpp"
-#include "support/file.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -80,9 +78,13 @@ void StageTable::extend(std::string_view text, std::string_view source) {
   }
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   std::vector<Row> rows;
+  bool has_stage_last = false;
   for (int line = 1; !text.empty(); ++line) {
-    const std::vector<std::string> fields = fields_of(lower_case(take_line(text)));
-    if (fields.empty() || fields[0] == "stage") continue;  // A header.
+    std::vector<std::string> fields = fields_of(lower_case(take_line(text)));
+    if (fields.empty()) continue;
+    has_stage_last |= rows.empty() && fields[0] == "pattern" && fields.back() == "stage";
+    if (has_stage_last) std::ranges::reverse(fields);
+    if (fields[0] == "stage") continue;  // A header.
     const auto* name = std::ranges::find(stage_names, fields[0]);
     if (name == std::end(stage_names)) {
       fail("{}, line {}: '{:.40}' is not one of the stages: {}", source, line, fields[0],
@@ -104,16 +106,9 @@ void StageTable::extend(std::string_view text, std::string_view source) {
 }
 
 void StageTable::extend_from_file(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) fail_with_errno(path);
-  std::string text(max_file_bytes + 1, '\0');
-  std::size_t size = 0;
-  while (const ssize_t count = read(file.get(), &text[size], text.size() - size)) {
-    if (count < 0) fail_with_errno(path);
-    size += count;
-  }
-  if (size > max_file_bytes) fail("{}: a table of stages has at most 1 MB", path);
-  extend(std::string_view(text).substr(0, size), path);
+  const std::optional<std::string> text = read_at_most(path, max_file_bytes);
+  if (!text) fail("{}: a table of stages has at most 1 MB", path);
+  extend(*text, path);
 }
 
 Stage StageTable::of_kernel(std::string_view name) const {
