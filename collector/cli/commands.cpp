@@ -49,13 +49,14 @@ int run_import(const Arguments& arguments) {
     fail("{}: a recording can be written only to an ordinary file", file.path());
   }
   const std::vector<model::Recording> recordings = open_all(arguments.operands);
-  naming_errors(file.path(), [&] {
+  const auto write = [&] {
     store::Writer writer(file.draft_path());
     model::Builder builder(writer);
     import::merge(recordings, builder, ProgressBar("Writing").part());
     builder.flush();
     writer.commit(builder.catalog());
-  });
+  };
+  naming_damaged_file(arguments.operands, [&] { naming_errors(file.path(), write); });
   file.publish();
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <optional>
 
 #include "cli/destination.hpp"
 #include "cli/terminal.hpp"
@@ -18,6 +19,14 @@ std::filesystem::path resolved(const std::string& path) {
   const auto full =
       std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
   return error ? std::filesystem::path(path) : full;
+}
+
+model::Recording open_merged(std::span<const std::string> paths) {
+  std::vector<model::Recording> all = open_all(paths);
+  std::optional<model::Recording> merged;
+  naming_damaged_file(
+      paths, [&] { merged = import::merged(std::move(all), ProgressBar("Merging").part()); });
+  return std::move(merged).value();
 }
 
 }  // namespace
@@ -43,9 +52,7 @@ std::string log_path(const Arguments& arguments) {
 void report_on(std::span<const std::string> paths, const Arguments& arguments, int descriptor,
                FindingCheck& check) {
   const auto write = [&](report::Output& out, const report::Screen& screen) {
-    std::vector<model::Recording> all = open_all(paths);
-    const model::Recording recording =
-        import::merged(std::move(all), ProgressBar("Merging").part());
+    const model::Recording recording = open_merged(paths);
     const model::Run& run = recording.catalog().run;
     const bool recorded_here = paths.size() == 1 && run.source == "kernscope";
     report::Options options = arguments.report;
@@ -80,6 +87,22 @@ void naming_errors(const std::string& name, const std::function<void()>& work) {
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with(name + ": ")) throw;
     fail("{}: {}", name, error.what());
+  }
+}
+
+void naming_damaged_file(std::span<const std::string> paths, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error&) {
+    for (const std::string& path : paths) {
+      if (!std::filesystem::is_regular_file(path)) continue;
+      const model::Recording recording = import::open_any(path);
+      std::vector<model::Event> events;
+      naming_errors(path, [&] {
+        for (const model::Block& block : recording.blocks()) recording.read(block, events);
+      });
+    }
+    throw;
   }
 }
 

@@ -29,4 +29,8 @@ void check_only(const std::string& path, const Arguments& arguments, FindingChec
 /// Puts this name before the text of errors that arise in the work, other than a WriteError.
 void naming_errors(const std::string& name, const std::function<void()>& work);
 
+/// Events are checked only as they are read. So if work on several files fails, this reads each
+/// again, and names the one at fault if there is one.
+void naming_damaged_file(std::span<const std::string> paths, const std::function<void()>& work);
+
 }  // namespace kernscope::cli

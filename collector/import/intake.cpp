@@ -30,7 +30,7 @@ std::optional<model::Event> Intake::timed(model::Kind kind, std::optional<model:
                                           std::optional<model::Ns> end) {
   if (start && end && *start <= *end) {
     // CUPTI writes 0 for a time that it could not take. Among small times, 0 is a real start.
-    const bool unset = *start == 0 && (std::max(*end, latest_) > least_unix_time ||
+    const bool unset = *start == 0 && (std::max(*end, latest_) > model::least_unix_time ||
                                        (*end == 0 && model::runs_on_gpu(kind)));
     if (!unset) return model::Event{.start = *start, .end = *end};
   }
@@ -58,7 +58,7 @@ void Intake::place(model::Event& event, model::Kind kind, model::Track track) {
 }
 
 void Intake::cover(model::Ns start, model::Ns end) {
-  if (checked_time(start) >= checked_time(end)) return;
+  if (model::checked_time(start) >= model::checked_time(end)) return;
   model::Run& run = catalog().run;
   const bool has_span = run.start != 0 || run.end != 0;
   run.start = has_span ? std::min(run.start, start) : start;
@@ -90,7 +90,7 @@ model::StringId Intake::overhead_name(std::string_view name, const std::string& 
 
 void Intake::finish() {
   builder_.flush();
-  TotalsGuard::check_span(catalog());
+  model::TotalsGuard::check_span(catalog());
   // A process or a thread may be named by its whole command line.
   for (model::Process& process : catalog().processes) process.name = without_secrets(process.name);
   for (model::Thread& thread : catalog().threads) thread.name = without_secrets(thread.name);

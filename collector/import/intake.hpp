@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "import/limits.hpp"
 #include "model/builder.hpp"
+#include "model/limits.hpp"
 
 namespace kernscope::import {
 
@@ -50,7 +50,7 @@ class Intake {
   void place(model::Event& event, model::Kind kind, model::Track track);
 
   model::Builder& builder_;
-  TotalsGuard guard_;
+  model::TotalsGuard guard_;
   model::Ns latest_ = 0;
   std::int64_t left_out_ = 0;
   std::vector<model::StringId> demangled_;  // By the id of the symbol; 0 until it is needed.

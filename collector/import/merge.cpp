@@ -3,7 +3,7 @@
 
 #include "import/clocks/axis.hpp"
 #include "import/import.hpp"
-#include "import/limits.hpp"
+#include "model/limits.hpp"
 #include "model/ranks.hpp"
 
 namespace kernscope::import {
@@ -109,7 +109,7 @@ model::Run merged_run(std::span<const model::Recording> recordings, const Axis& 
   for (std::size_t file = 0; file < recordings.size(); ++file) {
     const model::Run& part = recordings[file].catalog().run;
     run.end = std::max(run.end, part.end + axis.shifts[file]);
-    run.dropped += std::clamp<std::int64_t>(part.dropped, 0, max_total - run.dropped);
+    run.dropped += std::clamp<std::int64_t>(part.dropped, 0, model::max_total - run.dropped);
     run.millicpus = std::max(run.millicpus, part.millicpus);
     run.simulated |= part.simulated;
     run.finished &= part.finished;
@@ -128,7 +128,7 @@ std::vector<model::Window> merged_windows(std::span<const model::Recording> reco
     any_windows |= !part.windows.empty();
     if (part.windows.empty()) all.push_back({part.run.start + shift, part.run.end + shift});
     for (const auto [start, end] : part.windows) {
-      all.push_back({checked_time(start) + shift, checked_time(end) + shift});
+      all.push_back({model::checked_time(start) + shift, model::checked_time(end) + shift});
     }
   }
   if (!any_windows) return merged;
@@ -166,7 +166,7 @@ void separate_pids(std::span<const model::Recording> recordings, model::Catalog&
     for (const auto last = process + std::ssize(recording.catalog().processes); process != last;
          ++process) {
       while (owners.emplace(process->pid, &recording).first->second != &recording &&
-             process->pid < max_total) {
+             process->pid < model::max_total) {
         process->pid += pid_step;
       }
     }
@@ -196,7 +196,7 @@ void merge(std::span<const model::Recording> recordings, model::Builder& builder
   for (const model::Recording& recording : recordings) {
     blocks += static_cast<double>(recording.blocks().size());
   }
-  TotalsGuard guard;
+  model::TotalsGuard guard;
   std::vector<model::Event> events;
   for (const model::Recording& recording : recordings) {
     const model::Catalog& from = recording.catalog();
@@ -214,7 +214,7 @@ void merge(std::span<const model::Recording> recordings, model::Builder& builder
       progress(++done / blocks);
     }
   }
-  TotalsGuard::check_span(builder.catalog());
+  model::TotalsGuard::check_span(builder.catalog());
   separate_pids(recordings, builder.catalog());
   if (recordings.size() > 1) recount_ranks(builder.catalog());
 }

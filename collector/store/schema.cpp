@@ -8,6 +8,7 @@ const std::string_view events_and_views_sql = R"(
 CREATE TABLE _events (start, duration, label, correlation, value, extra);
 CREATE TABLE _zoom1_parts (first_row INTEGER PRIMARY KEY, packed BLOB);
 CREATE TABLE _zoom1_groups (first_row INTEGER PRIMARY KEY, packed BLOB);
+CREATE TABLE _checksums (first_row INTEGER PRIMARY KEY, events, parts, groups);
 CREATE INDEX _thread_index ON _threads (process, thread);
 CREATE INDEX _context_index ON _contexts (process, context);
 CREATE TABLE _words (id INTEGER PRIMARY KEY, direction TEXT, memory TEXT);

@@ -9,10 +9,12 @@ namespace kernscope::store {
 namespace {
 
 constexpr int lock_timeout_ms = 30'000;
+constexpr int steps_per_check = 1000;
 
 [[noreturn]] void fail_with_message(sqlite3* database) {
   const int code = sqlite3_errcode(database);
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) fail("the file is damaged or cut short");
+  if (code == SQLITE_INTERRUPT) fail("the file is damaged: reading its tables does not end");
   if (sqlite3_extended_errcode(database) == SQLITE_READONLY_ROLLBACK) {
     fail("its writer was killed in mid-write; copy it and its -journal file to a writable folder");
   }
@@ -53,10 +55,37 @@ Database::Database(const std::string& path, Access access) {
   if (result != SQLITE_OK) fail_with_message(opened);
   if (access == Access::write) return;
   sqlite3_busy_timeout(opened, lock_timeout_ms);
-  // A view in place of a table could run without end.
-  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
-  sqlite3_db_config(opened, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+  distrust_schema();
+  allow_scans();
+}
+
+void Database::distrust_schema() {
+  // A view or a virtual table in place of a table could run without end.
+  sqlite3_db_config(handle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+  sqlite3_drop_modules(handle(), nullptr);
+  sqlite3_db_config(handle(), SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+  const auto is_spent = [](void* steps_left) -> int {
+    return (*static_cast<std::int64_t*>(steps_left) -= steps_per_check) < 0;
+  };
+  sqlite3_progress_handler(handle(), steps_per_check, is_spent, steps_left_.get());
   execute("PRAGMA query_only = ON");
+}
+
+void Database::allow_scans() {
+  // A sound file takes a few steps for each cell.
+  allow_steps(1'000'000 + 20 * file_bytes());
+}
+
+std::string Database::path() const {
+  return sqlite3_db_filename(handle(), "main");
+}
+
+std::int64_t Database::file_bytes() const {
+  sqlite3_file* file = nullptr;
+  sqlite3_int64 bytes = 0;
+  sqlite3_file_control(handle(), "main", SQLITE_FCNTL_FILE_POINTER, &file);
+  file->pMethods->xFileSize(file, &bytes);
+  return bytes;
 }
 
 void Database::execute(const std::string& sql) {
@@ -112,6 +141,10 @@ int Statement::columns() const {
 
 bool Statement::is_null(int column) const {
   return sqlite3_column_type(handle(), column) == SQLITE_NULL;
+}
+
+bool Statement::is_integer(int column) const {
+  return sqlite3_column_type(handle(), column) == SQLITE_INTEGER;
 }
 
 std::int64_t Statement::integer(int column) const {

@@ -30,12 +30,25 @@ class Database {
   /// The first column of the first row; 0 if there is none.
   std::int64_t integer(std::string_view sql);
 
+  /// A reader's queries fail once they have taken so many more of SQLite's steps, as pages that
+  /// refer to each other would keep them going for ever. At first it has enough to read the file.
+  void allow_steps(std::int64_t steps) { *steps_left_ = steps; }
+  void allow_scans();
+
+  /// The full path, with links resolved, as the names of journals have it.
+  std::string path() const;
+  std::int64_t file_bytes() const;
+
   sqlite3* handle() const { return handle_.get(); }
 
  private:
   struct Close {
     void operator()(sqlite3* handle) const;
   };
+
+  void distrust_schema();
+
+  std::unique_ptr<std::int64_t> steps_left_ = std::make_unique<std::int64_t>();
   std::unique_ptr<sqlite3, Close> handle_;
 };
 
@@ -54,6 +67,7 @@ class Statement {
 
   int columns() const;
   bool is_null(int column) const;
+  bool is_integer(int column) const;
   std::int64_t integer(int column) const;
 
   /// The bytes of a text or blob column, until the next step.

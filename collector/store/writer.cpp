@@ -5,6 +5,7 @@
 
 #include "model/names.hpp"
 #include "model/zoom.hpp"
+#include "store/checksums.hpp"
 #include "store/schema.hpp"
 #include "store/sqlite.hpp"
 #include "store/store.hpp"
@@ -101,7 +102,7 @@ Database created(const std::string& path) {
 Database cut_back(const std::string& path, const model::Catalog& catalog, std::int64_t events) {
   Database database(path, Database::Access::write);
   std::string sql = fmt::format("{} BEGIN; DELETE FROM _events WHERE rowid > {};", pragmas, events);
-  for (const char* table : {"_blocks", "_zoom1_parts", "_zoom1_groups"}) {
+  for (const char* table : {"_blocks", "_zoom1_parts", "_zoom1_groups", "_checksums"}) {
     sql += fmt::format("DELETE FROM {} WHERE first_row > {};", table, events);
   }
   const auto cut = [&](std::string_view table, const auto& rows) {
@@ -184,6 +185,8 @@ struct Writer::State {
   Statement insert_one{database, insert_sql("_events", event_columns, 1)};
   Statement insert_parts{database, insert_sql("_zoom1_parts", 2, 1)};
   Statement insert_groups{database, insert_sql("_zoom1_groups", 2, 1)};
+  Statement insert_checksums{database, insert_sql("_checksums", 4, 1)};
+  Checksums checksums;
   std::int64_t next_row = 1, committed_rows = 0;
   std::size_t block_count = 0;
   std::size_t written_counts[4] = {};  // Of the growing tables.
@@ -210,6 +213,12 @@ void Writer::append(const model::Catalog& catalog, std::span<const model::Event>
   const model::BlockZoom zoom = model::zoom_of(events);
   insert_zoom(state.insert_parts, block, zoom.parts);
   insert_zoom(state.insert_groups, block, zoom.groups);
+  state.checksums.follow(catalog);
+  state.insert_checksums.bind(1, block.first_row);
+  state.insert_checksums.bind(2, state.checksums.of(events));
+  state.insert_checksums.bind(3, checksum_of(zoom.parts));
+  state.insert_checksums.bind(4, checksum_of(zoom.groups));
+  state.insert_checksums.step();
   while (!events.empty()) {
     const int rows = events.size() >= rows_per_statement ? rows_per_statement : 1;
     Statement& insert = rows == 1 ? state.insert_one : state.insert_many;

@@ -5,6 +5,18 @@
 #include "analysis/timing.hpp"
 
 namespace kernscope::analysis {
+namespace {
+
+// No machine holds a petabyte, and sums of less do not overflow. A program may ask for any size.
+bool has_absurd_size(const model::Event& event, MemoryRole::Does does) {
+  using enum MemoryRole::Does;
+  const auto is_absurd = [](std::int64_t bytes) { return bytes >> 50 > 0 || bytes >> 50 < -1; };
+  if (does == tensor_totals) return is_absurd(event.value) || is_absurd(event.extra);
+  return is_absurd(event.value) && (does == allocate || does == create_handle || does == map ||
+                                    does == allocation || does == tensor || does == physical);
+}
+
+}  // namespace
 
 MemoryLedger::MemoryLedger(const model::Recording& recording, MemoryListener& listener)
     : catalog_(recording.catalog()),
@@ -73,14 +85,13 @@ void MemoryLedger::find_next_due() {
 }
 
 void MemoryLedger::apply(const model::Event& event, Ns time) {
-  if (event.value == INT64_MIN) fail_as_too_large();
   event_ = event;
   time_ = time;
   process_ = &processes_[catalog_.track(event).process];
   const MemoryRole& role = roles_[event.label];
   if (role.does == Does::process_end) event_.label = 0;
   const std::int32_t context = catalog_.label(event_).context;
-  switch (role.does) {
+  switch (has_absurd_size(event, role.does) ? Does::allocate_unsized : role.does) {
     case Does::nothing: return;
     case Does::allocate: return allocate(role);
     case Does::allocate_unsized: has_unsized_[static_cast<std::size_t>(role.pool)] = true; return;

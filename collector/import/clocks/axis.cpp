@@ -4,7 +4,7 @@
 #include <map>
 
 #include "import/clocks/offset.hpp"
-#include "import/limits.hpp"
+#include "model/limits.hpp"
 #include "model/ranks.hpp"
 #include "support/units.hpp"
 
@@ -22,7 +22,7 @@ Ns start_of(const model::Run& run) {
 }
 
 bool is_dated(const model::Recording& recording) {
-  return start_of(recording.catalog().run) >= least_unix_time;
+  return start_of(recording.catalog().run) >= model::least_unix_time;
 }
 
 // Those that do not know the time of day keep their distances from each other, and the first of
@@ -30,7 +30,7 @@ bool is_dated(const model::Recording& recording) {
 Axis by_time_of_day(Recordings recordings) {
   std::optional<Ns> first_dated, first_undated;
   for (const model::Recording& recording : recordings) {
-    TotalsGuard::check_span(recording.catalog());
+    model::TotalsGuard::check_span(recording.catalog());
     const Ns start = start_of(recording.catalog().run);
     std::optional<Ns>& first = is_dated(recording) ? first_dated : first_undated;
     first = std::min(first.value_or(start), start);

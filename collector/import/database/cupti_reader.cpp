@@ -211,7 +211,7 @@ DeviceColumns::DeviceColumns(Rows& rows)
 
 model::Device DeviceColumns::device() const {
   const auto kilobytes =
-      std::clamp<std::int64_t>(kilobyte_bandwidth_.integer(), 0, max_total / 1000);
+      std::clamp<std::int64_t>(kilobyte_bandwidth_.integer(), 0, model::max_total / 1000);
   return {.multiprocessors = multiprocessors_.small(),
           .compute_major = major_.small(),
           .compute_minor = minor_.small(),

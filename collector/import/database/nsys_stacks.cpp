@@ -83,7 +83,7 @@ class StackReader {
     while (rows.next()) {
       // Those without cycles mark a thread's leaving its core.
       if (cycles.value() == 0 || !is_wanted(thread.integer())) continue;
-      const Ns end = checked_time(time.integer());
+      const Ns end = model::checked_time(time.integer());
       found.push_back({{end, end}, thread.integer(), id.integer(), Activity::computing});
     }
     std::ranges::sort(found, {},

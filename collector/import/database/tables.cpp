@@ -1,42 +1,26 @@
 #include "import/database/tables.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
+#include "store/untrusted.hpp"
 #include "support/error.hpp"
 
 namespace kernscope::import {
 namespace {
 
-std::int64_t file_bytes(const std::string& path) {
-  std::error_code absent;
-  const std::uintmax_t bytes = std::filesystem::file_size(path, absent);
-  return absent ? 0 : static_cast<std::int64_t>(bytes);
-}
+// Rows refer to strings by id, so a small file could spell out a long one without end.
+constexpr std::int64_t max_text_expansion = 500;
 
 }  // namespace
 
 Tables::Tables(const std::string& path, Progress progress)
-    : database_(path, store::Database::Access::foreign),
+    : database_(store::open_foreign(path)),
       scanner_({path, store::Database::Access::foreign}),
       progress_(std::move(progress)),
-      pages_(database_.integer("PRAGMA page_count")) {
-  // SQLite would fill up a partial last page with zeros, and would not look at a log.
-  if (file_bytes(path) < pages_ * database_.integer("PRAGMA page_size")) {
-    fail("the file is damaged or cut short");
-  }
-  if (file_bytes(path + "-wal") > 0) {
-    fail(
-        "part of this database is still in its -wal file; close the program that has it open, or "
-        "run `PRAGMA wal_checkpoint(TRUNCATE)` on it in sqlite3");
-  }
-}
+      pages_(database_.integer("PRAGMA page_count")) {}
 
 std::vector<std::string> Tables::columns(std::string_view table) {
-  store::Statement query(database_, fmt::format("PRAGMA table_info({})", table));
-  std::vector<std::string> names;
-  while (query.step()) names.emplace_back(query.text(1));
-  return names;
+  return store::columns_of(database_, table);
 }
 
 bool Tables::has_rows(std::string_view table) {
@@ -52,6 +36,14 @@ std::optional<double> Column::real() const {
   if (held.spelling == RowBatch::Cell::null) return std::nullopt;
   if (held.spelling == RowBatch::Cell::whole) return static_cast<double>(held.integer);
   return rows_->batch_.spellings[held.spelling].real;
+}
+
+// SQLite gives 0 for whatever is no number.
+void Column::check_is_number() const {
+  if (text().find_first_not_of("0123456789.e-") == std::string_view::npos) return;
+  const std::string& expression = rows_->expressions_[index_];
+  fail("its table {} holds text where {} should be a number", rows_->table_,
+       expression.substr(expression.find('.') + 1));
 }
 
 std::string_view Column::text() const {
@@ -107,7 +99,8 @@ bool Rows::next_batch() {
 // Files that were cut down with SQL have lost the index on the id, so rows are found by number.
 Strings::Strings(Tables& tables, const std::string& table, std::string_view id_column)
     : query_(tables.database(),
-             fmt::format("SELECT value FROM {} WHERE rowid = ? AND {} = ?", table, id_column)) {
+             fmt::format("SELECT value FROM {} WHERE rowid = ? AND {} = ?", table, id_column)),
+      bytes_left_(max_text_expansion * tables.database().file_bytes()) {
   store::Statement moved(
       tables.database(),
       fmt::format("SELECT {0}, rowid FROM {1} WHERE {0} <> rowid", id_column, table));
@@ -120,6 +113,9 @@ std::string_view Strings::operator[](std::int64_t id) {
   query_.bind(2, id);
   text_.clear();
   while (query_.step()) text_ = query_.text(0);
+  bytes_left_ -= std::ssize(text_);
+  if (bytes_left_ < 0)
+    fail("its names, spelled out, grow it more than {}-fold", max_text_expansion);
   return text_;
 }
 

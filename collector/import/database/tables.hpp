@@ -48,6 +48,7 @@ class Column {
 
  private:
   const RowBatch::Cell& cell() const;
+  void check_is_number() const;
 
   const Rows* rows_;
   int index_;
@@ -96,7 +97,9 @@ inline const RowBatch::Cell& Column::cell() const {
 }
 
 inline std::int64_t Column::integer() const {
-  return cell().integer;
+  const RowBatch::Cell& held = cell();
+  if (held.spelling >= 0 && held.integer == 0) check_is_number();
+  return held.integer;
 }
 
 inline std::optional<std::int64_t> Column::value() const {
@@ -114,6 +117,7 @@ class Strings {
 
  private:
   store::Statement query_;
+  std::int64_t bytes_left_;
   std::unordered_map<std::int64_t, std::int64_t> rows_;  // Where the id is not the row's number.
   std::string text_;
 };

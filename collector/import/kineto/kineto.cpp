@@ -102,7 +102,8 @@ class Converter {
     if (record.category == "Trace") {
       recognized_ = true;
       const auto [start, end] = times(record.start, record.duration);
-      if (start && end && (*start != 0 || *end < least_unix_time)) intake_.cover(*start, *end);
+      if (start && end && (*start != 0 || *end < model::least_unix_time))
+        intake_.cover(*start, *end);
     } else if (record.category == "cuda_profiler_range") {
       ++counter_records_;
     } else if (record.category != "gpu_user_annotation") {
@@ -120,7 +121,7 @@ class Converter {
   static Times times(std::string_view start_text, std::string_view duration_text) {
     const auto start = microseconds_as_ns(start_text), duration = microseconds_as_ns(duration_text);
     if (!start || !duration || *duration < 0) return {};
-    return {start, checked_time(*start) + checked_time(*duration)};
+    return {start, model::checked_time(*start) + model::checked_time(*duration)};
   }
 
   void add(Kind kind, const Record& record) {

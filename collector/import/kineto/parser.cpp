@@ -6,7 +6,7 @@
 
 #include "import/kineto/numbers.hpp"
 #include "import/kineto/value_copier.hpp"
-#include "import/limits.hpp"
+#include "model/limits.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::import::kineto {
@@ -151,8 +151,8 @@ model::Device device_of(json::value object, std::size_t position) {
 model::Window window_of(json::value object) {
   model::Window window;
   each_member(object, [&](std::string_view key, json::value value) {
-    if (key == "start_ns") window.start = checked_time(number_of(value, 0));
-    if (key == "end_ns") window.end = checked_time(number_of(value, 0));
+    if (key == "start_ns") window.start = model::checked_time(number_of(value, 0));
+    if (key == "end_ns") window.end = model::checked_time(number_of(value, 0));
   });
   return window;
 }

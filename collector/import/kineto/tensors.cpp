@@ -11,7 +11,7 @@ constexpr std::int64_t cuda_device_type = 1;  // ROCm's too.
 
 std::optional<std::int64_t> size_in(std::string_view text) {
   const std::optional<std::int64_t> bytes = whole_number(text);
-  if (bytes && (*bytes >= max_total / 2 || *bytes <= -max_total / 2)) {
+  if (bytes && (*bytes >= model::max_total / 2 || *bytes <= -model::max_total / 2)) {
     fail("it holds a size that is out of range");
   }
   return bytes;
@@ -43,7 +43,7 @@ void Tensors::take(const Record& record) {
   const auto allocated = size_in(given.allocated), reserved = size_in(given.reserved);
   if (allocated && reserved && *allocated >= 0 && *reserved >= 0 &&
       totals_.are_news(intake_.builder().track(track),
-                       {checked_time(event->start), added, *allocated - added, *reserved})) {
+                       {model::checked_time(event->start), added, *allocated - added, *reserved})) {
     add(name::tensor_totals, *allocated - added, *reserved);
   }
   add(failed ? name::tensor_failure : name::tensor, *bytes,

@@ -6,14 +6,14 @@
 #include "model/catalog.hpp"
 #include "support/error.hpp"
 
-namespace kernscope::import {
+namespace kernscope::model {
 
 inline constexpr std::int64_t max_total = std::int64_t{1} << 62;
 
 /// As a Unix time this is 1979. Times from the start of a run, or of a machine, stay below it.
-inline constexpr model::Ns least_unix_time = std::int64_t{1} << 58;
+inline constexpr Ns least_unix_time = std::int64_t{1} << 58;
 
-inline model::Ns checked_time(model::Ns time) {
+inline Ns checked_time(Ns time) {
   if (time < -least_unix_time || time >= max_total) fail("it holds a time that is out of range");
   return time;
 }
@@ -21,16 +21,15 @@ inline model::Ns checked_time(model::Ns time) {
 /// Refuses events whose totals would be too large.
 class TotalsGuard {
  public:
-  void add(const model::Event& event, model::Kind kind) {
+  void add(const Event& event, Kind kind) {
     grow(time_, checked_time(event.end) - checked_time(event.start), "durations");
-    const bool sized =
-        kind == model::Kind::copy || kind == model::Kind::memset || kind == model::Kind::paging;
+    const bool sized = kind == Kind::copy || kind == Kind::memset || kind == Kind::paging;
     if (sized) grow(bytes_, event.value, "sizes");
   }
 
   /// Each device can be idle for the whole run.
-  static void check_span(const model::Catalog& catalog) {
-    const model::Run& run = catalog.run;
+  static void check_span(const Catalog& catalog) {
+    const Run& run = catalog.run;
     checked_time(checked_time(run.origin_unix_ns) + checked_time(run.end));
     const std::int64_t devices = std::max<std::int64_t>(1, std::ssize(catalog.devices));
     if (run.end - checked_time(run.start) > max_total / devices) {
@@ -47,4 +46,4 @@ class TotalsGuard {
   std::int64_t time_ = 0, bytes_ = 0;
 };
 
-}  // namespace kernscope::import
+}  // namespace kernscope::model
