@@ -22,10 +22,9 @@ class TickClock {
 
   /// There must be a pair.
   model::Ns time_of(spool::Tick tick) {
-    if (tick - span_.start.tick >= span_.ticks) find_span(tick);
-    const auto ticks = static_cast<std::int64_t>(tick - span_.start.tick);
     latest_ = std::max(latest_, tick);
-    return span_.start.ns + static_cast<model::Ns>(static_cast<double>(ticks) * span_.ns_per_tick);
+    if (tick - span_.start.tick >= span_.ticks) return time_beyond_span(tick);
+    return span_.start.ns + static_cast<model::Ns>(ns_into_span(tick));
   }
 
   /// The time of the latest tick that has been converted; 0 if none has.
@@ -40,6 +39,11 @@ class TickClock {
     double ns_per_tick = 1;
   };
 
+  double ns_into_span(spool::Tick tick) const {
+    const auto ticks = static_cast<std::int64_t>(tick - span_.start.tick);
+    return static_cast<double>(ticks) * span_.ns_per_tick;
+  }
+  model::Ns time_beyond_span(spool::Tick tick);
   void find_span(spool::Tick tick);
 
   std::deque<spool::ClockPair> pairs_;

@@ -17,6 +17,11 @@ constexpr model::Ns second = 1'000'000'000;
 // GPU times are mapped onto the host's clock, though not this badly.
 constexpr model::Ns clock_tolerance = 60 * second;
 
+// More than any machine has is a scribble, and would make the file's totals overflow.
+std::int64_t amount_of(std::uint64_t bytes) {
+  return bytes < std::uint64_t{1} << 48 ? static_cast<std::int64_t>(bytes) : 0;
+}
+
 Ledger::Expect expectation(const spool::Call& call, CallClass call_class) {
   if (call.result != 0 || (call.head.flags & spool::Call::captured) != 0 ||
       !spool::starts_gpu_work(call_class)) {
@@ -234,7 +239,7 @@ void CudaDecoder::add(const spool::Transfer& transfer) {
                  .target = model::memory_from_cupti(transfer.target_kind),
                  .source_device = devices.id_of(transfer.source_device),
                  .target_device = devices.id_of(transfer.target_device)},
-                static_cast<std::int64_t>(transfer.bytes));
+                amount_of(transfer.bytes));
 }
 
 void CudaDecoder::add_operation(const spool::Operation& operation, std::int64_t correlation,
@@ -276,7 +281,7 @@ void CudaDecoder::add(const spool::Paging& paging) {
     track.context = track.stream = 0;  // Migrations run on no stream of the program's.
     if (track.device == model::unknown) track.device = devices.id_of(0);
   }
-  event->value = static_cast<std::int64_t>(paging.amount);
+  event->value = amount_of(paging.amount);
   event->label = builder.label(label);
   event->track = builder.track(track);
   destination_.add(*event);

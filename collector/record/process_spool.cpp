@@ -13,6 +13,13 @@ namespace {
 
 constexpr std::size_t max_round_bytes = 4 * 1024 * 1024;
 
+// To touch a page beyond the end of the file would kill the collector.
+std::size_t chunks_in(const Descriptor& file) {
+  const off_t bytes = lseek(file.get(), 0, SEEK_END);
+  if (bytes < off_t{sizeof(spool::ProcessHeader)}) fail("a spool file has been cut short");
+  return (bytes - sizeof(spool::ProcessHeader)) / spool::chunk_bytes;
+}
+
 }  // namespace
 
 ProcessSpool::ProcessSpool(const std::string& path)
@@ -25,12 +32,20 @@ bool ProcessSpool::process_is_alive() const {
   return flock(file_.get(), LOCK_SH | LOCK_NB) != 0;
 }
 
+std::int64_t ProcessSpool::dropped() const {
+  constexpr std::uint64_t most = std::uint64_t{1} << 48;  // More is a scribble.
+  return static_cast<std::int64_t>(
+      std::min(header_->dropped_by_spool + header_->dropped_by_cupti, most));
+}
+
 spool::Chunk& ProcessSpool::chunk_at(std::uint32_t index) const {
   return segments_[index / spool::chunks_per_segment].get()[index % spool::chunks_per_segment];
 }
 
 void ProcessSpool::map_new_segments() {
-  const std::size_t count = std::min<std::size_t>(header_->chunk_count, spool::max_chunks);
+  std::size_t count = std::min<std::size_t>(header_->chunk_count, spool::max_chunks);
+  if (segments_.size() >= count / spool::chunks_per_segment) return;
+  count = std::min(count, chunks_in(file_));
   while (segments_.size() < count / spool::chunks_per_segment) {
     segments_.push_back(map_shared<spool::Chunk>(
         file_, sizeof(spool::ProcessHeader) + segments_.size() * spool::segment_bytes,

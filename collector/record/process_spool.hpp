@@ -53,9 +53,7 @@ class ProcessSpool {
   /// Gives those back to the process.
   void recycle();
 
-  std::int64_t dropped() const {
-    return static_cast<std::int64_t>(header_->dropped_by_spool + header_->dropped_by_cupti);
-  }
+  std::int64_t dropped() const;
 
   /// The records that were published and are not safe in the file.
   std::int64_t unsaved_records();
