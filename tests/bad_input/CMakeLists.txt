@@ -1,0 +1,6 @@
+kernscope_python_test(BadInput.Damage test_damage.Damage)
+kernscope_python_test(BadInput.SavedAgain test_damage.SavedAgain)
+kernscope_python_test(BadInput.Limits test_limits.Limits)
+kernscope_python_test(BadInput.Databases test_databases.Databases)
+kernscope_python_test(BadInput.Contents test_databases.Contents)
+kernscope_python_test(Format.Fixtures test_format.Fixtures)
