@@ -3,11 +3,7 @@ find_package(Threads REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_library(samples_graphs STATIC
-  common/column_names.cpp common/edge_list.cpp common/graph.cpp common/graph_file.cpp
-  common/input.cpp)
-target_include_directories(samples_graphs PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(samples_graphs PRIVATE tsl::robin_map ZLIB::ZLIB)
+add_subdirectory(common)
 
 # Line tables, for the report to name lines.
 add_compile_options(-g)
