@@ -8,9 +8,9 @@
 
 namespace kernscope {
 
-/// Runs jobs in the order given, on a thread that starts with the first. Where the system grants no
-/// thread, each runs at once. Its destructor awaits the job at hand and drops the rest, so declare
-/// it after what the jobs use.
+/// Runs jobs in the order given, on a thread that lives only while there are some. Where the system
+/// grants no thread, each runs at once. Its destructor awaits the job at hand and drops the rest,
+/// so declare it after what the jobs use.
 class Worker {
  public:
   Worker() = default;
@@ -34,7 +34,7 @@ class Worker {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::packaged_task<void()>> jobs_;
-  bool stops_ = false;
+  bool is_serving_ = false, stops_ = false;
   std::thread thread_;
 };
 
