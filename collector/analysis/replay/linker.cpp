@@ -4,7 +4,6 @@
 
 #include "analysis/replay/survey.hpp"
 #include "analysis/time/notes.hpp"
-#include "support/scattered.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -15,9 +14,11 @@ using What = Linker::Item::What;
 // ahead.
 constexpr std::size_t lookahead = 1024;
 
-// The ids of two streams' blocks would lie in the map in long runs that cover each other.
+// The ids of two streams' blocks would lie in the map in long runs that cover each other. This
+// spreads them, one to one, but keeps a few neighbours together for the cache's sake.
 std::int64_t key_of(const model::Event& event) {
-  return static_cast<std::int64_t>(scattered(event.correlation));
+  const auto id = static_cast<std::uint64_t>(event.correlation);
+  return static_cast<std::int64_t>((id - id % 8) * 0x9e3779b97f4a7c15 + id % 8);
 }
 
 }  // namespace
