@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -19,6 +20,13 @@ void survive_failed_writes() {
   for (const int number : {SIGPIPE, SIGXFSZ}) {
     if (std::signal(number, [](int) {}) == SIG_IGN) std::signal(number, SIG_IGN);
   }
+}
+
+// Blocks of events come and go all the time. By default each would be given back to the system,
+// and the next paged in anew.
+void keep_freed_blocks() {
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
 // Not where the answer is awaited at once: help, completion, the doctor's probe and a notebook.
@@ -52,6 +60,7 @@ int run(const Arguments& arguments) {
 int main(int argc, char** argv) {
   using namespace kernscope;
   cli::survive_failed_writes();
+  cli::keep_freed_blocks();
   try {
     const int exit_code = cli::run(cli::parse_arguments({argv + std::min(argc, 1), argv + argc}));
     // With no arguments the help is printed, but a script that lost its command must not pass.
