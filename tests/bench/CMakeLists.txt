@@ -16,6 +16,12 @@ target_link_libraries(generate_recording PRIVATE generated_recording)
 target_sources(benchmarks PRIVATE timeline.cpp breakdown.cpp)
 target_link_libraries(benchmarks PRIVATE generated_recording kernscope_timeline)
 
+add_executable(explain_timeline explain_timeline.cpp)
+set_target_properties(explain_timeline PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+target_link_libraries(explain_timeline PRIVATE kernscope_store kernscope_timeline)
+add_dependencies(benchmarks explain_timeline)
+
 if(TARGET kernscope_window)
   find_package(Qt6 REQUIRED COMPONENTS Widgets Svg)
   add_executable(frame_times frame_times.cpp)

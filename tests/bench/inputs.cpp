@@ -95,11 +95,15 @@ std::string kineto_trace(const std::string& name) {
                  fmt::format(R"(gzip -dc "$TRACES"/kineto/{0}.json.gz > {0}.json)", name));
 }
 
+std::string generated_recording(long events) {
+  std::string file = fmt::format("generated-{}.kscope", events);
+  if (!exists(folder().file(file))) generate_recording(events, folder().file(file));
+  return file;
+}
+
 std::string generated_trace(long events) {
-  std::string file = fmt::format("generated-{}.json", events);
-  if (exists(folder().file(file))) return file;
-  generate_recording(events, folder().file("generated.kscope"));
-  return made_by(file, "kernscope export generated.kscope -o " + file);
+  const std::string file = fmt::format("generated-{}.json", events);
+  return made_by(file, fmt::format("kernscope export {} -o {}", generated_recording(events), file));
 }
 
 }  // namespace kernscope::testing

@@ -28,7 +28,8 @@ std::string road_bfs(int times);
 /// A real Kineto trace, unpacked.
 std::string kineto_trace(const std::string& name);
 
-/// The export of a generated recording with this many events.
+/// Steps with ranges, stopwatches and waits, of this many events; and the export of that.
+std::string generated_recording(long events);
 std::string generated_trace(long events);
 
 /// The file, which the script makes if it is not there yet.

@@ -6,8 +6,6 @@
 
 #include "inputs.hpp"
 #include "scripts.hpp"
-#include "store/store.hpp"
-#include "timeline/timeline.hpp"
 
 namespace kernscope::testing {
 namespace {
@@ -15,7 +13,7 @@ namespace {
 using benchmark::State;
 
 constexpr long many_launches = 200'000;
-constexpr long events_in_2_gb = 7 * million;
+constexpr long many_events = 10 * million;  // As JSON, over 2 GB.
 
 constexpr char resnet[] = "resnet50-2021-v100";
 constexpr char holistic[] = R"(hta-python "$BENCH"/holistic.py)";
@@ -75,7 +73,7 @@ void add_long_runs() {
     state.counters["bytes_a_launch"] = bytes_of(file) / million;
   })->Iterations(1);
   add("read/large_kineto_trace", [](State& state) {
-    const std::string file = generated_trace(events_in_2_gb);
+    const std::string file = generated_trace(many_events);
     measure(state, "kernscope report " + file);
     state.counters["file_GB"] = bytes_of(file) / 1e9;
   })->Iterations(1);
@@ -84,6 +82,8 @@ void add_long_runs() {
     return "kernscope report " +
            made_by(file, fmt::format("kernscope -q -o {} nvtx distinct {}", file, names));
   });
+  add_growth("read/generated/timeline", many_events,
+             [](long events) { return "explain_timeline " + generated_recording(events); });
   add_growth("read/sweep", 10, [](long repeats) {
     return fmt::format(
         "rm -rf study && $SIM kernscope sweep -q -o study --repeats {} --inputs 100 10000 "
@@ -104,24 +104,13 @@ void add_commands_on(const Shape& shape) {
       {"export", "kernscope export {0} -o - > /dev/null"},
       {"compare", "kernscope compare {0} {0}"},
       {"merge", "cp {0} other.kscope && kernscope import {0} other.kscope -f -o in.kscope"},
+      {"timeline", "explain_timeline {0}"},
       {"sql", "sqlite3 {0} 'SELECT name, sum(duration_ns) FROM kernels GROUP BY 1' > /dev/null"}};
   for (const auto& command : commands) {
     add_growth(name(command.first), many_launches, [=](long launches) {
       return fmt::format(fmt::runtime(command.second), import_of(shape, launches));
     });
   }
-  const auto explain = [=](State& state) {
-    const std::string path = folder().file(import_of(shape, state.range()));
-    for ([[maybe_unused]] auto round : state) {
-      const auto recording = std::make_shared<model::Recording>(store::open(path));
-      benchmark::DoNotOptimize(timeline::explained_timeline(*timeline::plain_timeline(recording)));
-    }
-  };
-  benchmark::RegisterBenchmark(name("timeline").c_str(), explain)
-      ->Arg(many_launches / 10)
-      ->Arg(many_launches)
-      ->Iterations(1)
-      ->Unit(benchmark::kMillisecond);
 }
 
 [[maybe_unused]] const bool registered = [] {
