@@ -36,6 +36,17 @@ class AnyTorch:
         self.assertEqual(self.notices(), {"torch-profiler"})
         self.assertEqual(done.stderr.count("kernscope: torch.profiler"), 1)
 
+    def test_compilers_see_the_same_program(self):
+        self.environment["PYTHONPATH"] = str(NATIVE.parents[1])
+        self.annotate("--annotate-operators", PROGRAMS / "compile_torch.py")
+        self.check_phases({"doubled/aten::add [[17], [17], []]": 1})
+        self.assertEqual(self.notices(), set())
+
+    def test_a_pytorch_that_cannot_say_whether_it_compiles(self):
+        script = "import torch\ndel torch.compiler.is_compiling\ntorch.nn.ReLU()(torch.ones(1))"
+        self.record_script(script, "--annotate")
+        self.assertEqual(self.phases(), {"ReLU": 1})
+
     def test_the_clash_is_told_without_annotate_too(self):
         script = "import torch\nwith torch.profiler.profile(): torch.nn.ReLU()(torch.ones(1))"
         done = self.record(self.python, "-I", "-c", script)
@@ -54,6 +65,28 @@ class NewTorch(AnyTorch, Case):
             paths += [f"Net/{layer}/{step}" for step in ("message", "aggregate", "update")]
         self.check_phases({**dict.fromkeys(paths, 3), "data loading": 3 + 1})
         self.assertEqual(self.notices(), set())
+
+    def test_threads_share_a_layer(self):
+        script = """
+            import threading, torch
+            from torch_geometric.nn import SimpleConv
+            layer, together = SimpleConv(), threading.Barrier(2)
+            arguments = torch.ones(1, 1), torch.zeros(2, 1).long()
+            first, is_within = threading.Thread(target=layer, args=arguments), threading.Event()
+
+            def take_turns(*_):
+                is_within.set()
+                together.wait()
+                if threading.current_thread() is not first: first.join()
+
+            layer.register_forward_pre_hook(take_turns)
+            first.start()
+            is_within.wait()
+            layer(*arguments)
+            assert "message" not in vars(layer)
+        """
+        self.record_script(script, "--annotate")
+        self.check_phases({"SimpleConv/message": 2, "SimpleConv/update": 2})
 
 
 @needs(NATIVE, slow_tool("dgl"))

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, MethodType
 from typing import Any
 
+from ._compiler import is_compiling
 from ._native import Phase
 from ._patches import Patches
 
@@ -45,10 +46,21 @@ _PHASES = (
 )
 _PYG_STEPS = ("message", "aggregate", "message_and_aggregate", "update", "edge_update")
 
+
+class _Loan:
+    """The steps that a PyG layer has from us, for as long as any thread is calling it."""
+
+    def __init__(self) -> None:
+        self.calls = 0
+        self.methods: dict[str, MethodType] = {}
+
+
 torch: Any = None
 _message_passing: type | tuple[()] = ()
+_swap_compiler: Callable[[object], object] | None = None
 _module_phases: dict[int, Phase] = {}  # By id, as a module need not be hashable.
 _named_parents: set[int] = set()
+_loans: dict[int, _Loan] = {}
 
 
 def install(patches: Patches) -> None:
@@ -73,7 +85,7 @@ def _note_pyg(module: Any) -> None:
 
 def _within(phase: Phase, function: Function) -> Function:
     def in_phase(*args: Any, **kwargs: Any) -> Any:
-        if torch.compiler.is_compiling():
+        if is_compiling():
             return function(*args, **kwargs)
         with phase:
             return function(*args, **kwargs)
@@ -107,20 +119,29 @@ def _annotate_optimizers(patches: Patches, module: Any) -> None:
 def _module_call(call: Function) -> Function:
     # PyTorch passes a module's own keywords through, whatever they are called.
     def _call_impl(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if torch.compiler.is_compiling():
+        if is_compiling():
             return call(self, *args, **kwargs)
-        with _phase_of(self):
-            if not isinstance(self, _message_passing):
+        phase, loan = _prepare_call(self)
+        try:
+            with phase:
                 return call(self, *args, **kwargs)
-            lent = _lend_steps(self)
-            try:
-                return call(self, *args, **kwargs)
-            finally:
-                for name, method in lent.items():
-                    if vars(self).get(name) is method:
-                        vars(self).pop(name, None)
+        finally:
+            if loan is not None:
+                _take_back(self, loan)
 
     return _call_impl
+
+
+def _prepare_call(module: Any) -> tuple[Phase, _Loan | None]:
+    """Within a compiled call, torch.compile would take up every function that we call here."""
+    swap = _swap_compiler  # Another thread may import the compiler meanwhile.
+    compiler = swap(None) if swap else None
+    try:
+        has_steps = compiler is None and isinstance(module, _message_passing)
+        return _phase_of(module), _lend_steps(module) if has_steps else None
+    finally:
+        if swap:
+            swap(compiler)
 
 
 def _phase_of(module: Any) -> Phase:
@@ -151,14 +172,24 @@ def _called_children(module: Any, prefix: str) -> Iterator[tuple[str, Any]]:
             yield prefix + name, child
 
 
-def _lend_steps(layer: Any) -> dict[str, MethodType]:
-    """For one call only: TorchScript and PyG read the source and globals of the class's methods."""
-    own, lent = vars(layer), {}
+def _lend_steps(layer: Any) -> _Loan:
+    """Only during calls: TorchScript and PyG read the source and globals of the class's methods."""
+    own, loan = vars(layer), _loans.setdefault(id(layer), _Loan())
+    loan.calls += 1
     for name in _PYG_STEPS:
         method = getattr(layer, name, None)
         if name not in own and isinstance(method, MethodType) and method.__self__ is layer:
-            own[name] = lent[name] = MethodType(_step(name, method.__func__), layer)
-    return lent
+            own[name] = loan.methods[name] = MethodType(_step(name, method.__func__), layer)
+    return loan
+
+
+def _take_back(layer: Any, loan: _Loan) -> None:
+    loan.calls -= 1
+    if loan.calls == 0:
+        _loans.pop(id(layer), None)
+        for name, method in list(loan.methods.items()):
+            if vars(layer).get(name) is method:
+                vars(layer).pop(name, None)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -168,6 +199,8 @@ def _step(name: str, function: Function) -> Function:
 
 def _hide_from_dynamo(eval_frame: Any) -> None:
     """Else torch.compile would start its graphs at our wrappers, one cache for all modules."""
+    global _swap_compiler
+    _swap_compiler = torch._C._dynamo.eval_frame.set_eval_frame
     codes = [each.__code__ for each in globals().values() if _is_own_function(each)]
     for code in codes:
         codes += [each for each in code.co_consts if isinstance(each, CodeType)]

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from . import _native
+from ._compiler import is_compiling
 
 Scope = AbstractContextManager[Any]
 
@@ -57,7 +58,25 @@ def _wrapper(scope: Scope, function: Callable[..., Any]) -> Callable[..., Any]:
         return generate
     if inspect.iscoroutinefunction(function):
         return run
-    return stream if inspect.isasyncgenfunction(function) else call
+    if inspect.isasyncgenfunction(function):
+        return stream
+    return _phase_wrapper(scope, function) if isinstance(scope, _native.Phase) else call
+
+
+def _phase_wrapper(_phase: Scope, _function: Callable[..., Any]) -> Callable[..., Any]:
+    """It is there only under a profiler, so whatever compiles without it must compile with it."""
+    _is_compiling = is_compiling
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if _is_compiling():
+            return _function(*args, **kwargs)
+        with _phase:
+            return _function(*args, **kwargs)
+
+    # TorchScript looks the function's names up in the wrapper's globals, and torch.compile keeps
+    # only a few graphs for each code object.
+    names = getattr(_function, "__globals__", globals())
+    return types.FunctionType(call.__code__.replace(), names, closure=call.__closure__)
 
 
 @types.coroutine

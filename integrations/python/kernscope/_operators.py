@@ -7,17 +7,19 @@ which ones run.
 from __future__ import annotations
 
 import atexit
+import contextlib
 import ctypes
 import re
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from . import _native
 from ._patches import Patches
 
+_FAKE_TENSORS = "torch._subclasses.fake_tensor"
 _HEADER = "include/torch/csrc/profiler/stubs/base.h"
 _VIRTUALS = "record elapsed mark rangePush rangePop enabled onEachDevice synchronize ProfilerStubs"
 
@@ -32,6 +34,10 @@ def install(patches: Patches) -> None:
         patches.replace(profiler, "_disable_profiler", mode.started_after)
         patches.on_undo(mode.stop)
         atexit.register(mode.stop)
+        # Reading a symbolic shape fixes it, which would change what is compiled or exported.
+        patches.wrap("torch._guards", "tracing", mode.paused_within)
+        patches.wrap(_FAKE_TENSORS, "FakeTensorMode.__enter__", mode.paused_from)
+        patches.wrap(_FAKE_TENSORS, "FakeTensorMode.__exit__", mode.paused_until)
 
     patches.when_imported("torch.autograd.profiler", start)
 
@@ -44,6 +50,10 @@ def _check_layout(torch_folder: Path) -> None:
                 return
             break
     raise RuntimeError("cannot follow the operators of this PyTorch")
+
+
+class _Pauses(threading.local):
+    depth = 0
 
 
 class _Mode:
@@ -62,6 +72,8 @@ class _Mode:
         )
         self._thread = threading.get_ident()
         self._is_on = False
+        self._watch_thread = torch._C._autograd._enable_record_function
+        self._pauses = _Pauses()
 
     def start(self) -> None:
         if not self._is_on and threading.get_ident() == self._thread:
@@ -87,3 +99,40 @@ class _Mode:
             return result
 
         return call
+
+    def paused_from(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            result = function(*args, **kwargs)
+            self._pause()
+            return result
+
+        return call
+
+    def paused_until(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            self._resume()
+            return function(*args, **kwargs)
+
+        return call
+
+    def paused_within(self, manager: Callable[..., Any]) -> Callable[..., Any]:
+        @contextlib.contextmanager
+        def manage(*args: Any, **kwargs: Any) -> Iterator[Any]:
+            self._pause()
+            try:
+                with manager(*args, **kwargs) as value:
+                    yield value
+            finally:
+                self._resume()
+
+        return manage
+
+    def _pause(self) -> None:
+        if self._is_on or self._pauses.depth > 0:
+            self._pauses.depth += 1
+            self._watch_thread(False)
+
+    def _resume(self) -> None:
+        if self._pauses.depth > 0:
+            self._pauses.depth -= 1
+            self._watch_thread(self._pauses.depth == 0)
