@@ -182,6 +182,23 @@ class Timers(Case):
             assert " 6 " in kernscope.timer_table()
         """)
 
+    def test_blocks_that_share_a_timer_end_their_own_laps(self):
+        self.run_script("""
+            import contextlib, time, kernscope
+            shared = kernscope.timer("shared")
+
+            def hold():
+                with shared as lap: yield lap
+
+            first, second = hold(), hold()
+            laps = next(first), next(second)
+            next(first, None)
+            time.sleep(0.05)
+            with contextlib.ExitStack() as stack: stack.enter_context(shared)
+            next(second, None)
+            assert laps[1].host_ns >= 50e6, laps[1].host_ns
+        """)
+
     def test_the_layer_is_neither_a_source_line_nor_a_stopwatch(self):
         self.record_script("""
             import gpu, kernscope
@@ -257,4 +274,7 @@ class Frames(WithRecording):
                 assert list(report.phases.frame().gpu_ns) == [300_000]
                 wide = report.query("SELECT ? AS n UNION ALL SELECT NULL", [2**62 + 1])
                 assert wide.n[0] == 2**62 + 1
+            try: report.frame("kernel")
+            except kernscope.Error as error: assert "no such table: kernel" in str(error)
+            else: raise SystemExit("no error")
         """)

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ._install import run
+from ._install import Error, run
 from ._rows import Row, Table, html_table, pandas, printable, row_from_json
 
 _SHOWN_COLUMNS = {
@@ -65,11 +65,16 @@ class Report:
         """The result of a query on the views, as a pandas DataFrame."""
         import sqlite3  # Python can be built without it.
 
-        with closing(sqlite3.connect(f"{self._database().as_uri()}?mode=ro", uri=True)) as database:
-            # Integers beside a NULL would otherwise become floats, and lose digits.
-            return pandas().read_sql_query(
-                sql, database, params=parameters, dtype_backend="numpy_nullable"
-            )
+        frames = pandas()
+        try:
+            address = f"{self._database().as_uri()}?mode=ro"
+            with closing(sqlite3.connect(address, uri=True)) as database:
+                # Integers beside a NULL would otherwise become floats, and lose digits.
+                return frames.read_sql_query(
+                    sql, database, params=parameters, dtype_backend="numpy_nullable"
+                )
+        except (OSError, sqlite3.Error, frames.errors.DatabaseError) as error:
+            raise Error(str(error)) from None
 
     def _database(self) -> Path:
         if len(self.paths) == 1 and _is_recording(self.paths[0]):

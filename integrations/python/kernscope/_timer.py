@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, overload
@@ -17,11 +18,11 @@ class Timer:
     def __init__(self, name: str, stream: object = None) -> None:
         self._name = name
         self._stream = stream
-        self._open: dict[int, list[Lap]] = {}  # By thread.
+        self._open: dict[int, list[tuple[int, Lap]]] = {}  # By thread, with the frame's id.
 
     def __enter__(self) -> Lap:
         lap = Lap(self._name, handle_of(self._stream))
-        self._open.setdefault(threading.get_ident(), []).append(lap)
+        self._open.setdefault(threading.get_ident(), []).append((id(sys._getframe(1)), lap))
         return lap
 
     def __exit__(self, *exception: object) -> None:
@@ -29,12 +30,17 @@ class Timer:
         if thread not in self._open:  # A generator has moved to another thread.
             thread = next(iter(self._open))
         laps = self._open[thread]
-        laps.pop().stop()
+        laps.pop(_last_of(id(sys._getframe(1)), laps) if len(laps) > 1 else -1)[1].stop()
         if not laps:
             del self._open[thread]
 
     def __call__(self, function: _Function) -> _Function:
         return cast(_Function, decorate(lambda _: self, self._name, function))
+
+
+def _last_of(frame: int, laps: list[tuple[int, Lap]]) -> int:
+    """Tasks end their blocks out of turn. An ExitStack ends its own in turn, from another frame."""
+    return next((index for index in reversed(range(len(laps))) if laps[index][0] == frame), -1)
 
 
 @overload
