@@ -7,6 +7,7 @@ option(KERNSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 option(KERNSCOPE_PORTABLE "Build for other machines: remember no folder of this one" ${SKBUILD})
 
 include(cmake/Compiler.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)

@@ -5,6 +5,7 @@ function(kernscope_stage name)
   add_library(kernscope_${name} STATIC ${sources})
   kernscope_expose_folder(kernscope_${name} PUBLIC)
   target_link_libraries(kernscope_${name} ${ARGN})
+  kernscope_sanitize(kernscope_${name})
 endfunction()
 
 # Lets users of the target include this folder's headers as "FOLDER/header.hpp", and no sibling's.
@@ -24,6 +25,7 @@ function(kernscope_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  kernscope_sanitize(${name})
   # Test code gains nothing from optimisation, and compiles three times faster without.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE kernscope_testing GTest::gmock GTest::gtest_main

@@ -1,9 +1,12 @@
 # Configures and builds build/.
 
+configure_options=()
+
 configure() {
   require_packages "${build_packages[@]}"
   require_cuda
-  local cache=$build_dir/CMakeCache.txt options=("-DCUDAToolkit_ROOT:PATH=$cuda_root")
+  local cache=$build_dir/CMakeCache.txt
+  local options=("-DCUDAToolkit_ROOT:PATH=$cuda_root" "${configure_options[@]}")
   # CMake cannot follow a checkout that has moved, nor a change of CUDA compiler.
   if ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$cache" ||
     ! grep -qsxF "CUDAToolkit_NVCC_EXECUTABLE:FILEPATH=$cuda_root/bin/nvcc" "$cache"; then
@@ -15,7 +18,8 @@ configure() {
   elif [[ -f $build_dir/build.ninja ]]; then
     return
   fi
-  cmake -S "$root" --preset default --log-level WARNING "${options[@]}" >&2 </dev/null
+  cmake -S "$root" -B "$build_dir" --preset default --log-level WARNING "${options[@]}" \
+    >&2 </dev/null
 }
 
 # Takes Ninja targets. Several ./dev may start at once, as in a pipeline, and must take turns.

@@ -21,3 +21,22 @@ target_sources(reliability_test PRIVATE ../e2e/recording_test.cpp)
 target_include_directories(reliability_test PRIVATE ../e2e)
 add_dependencies(reliability_test kernscope kernscope_trace sim programs_troubled programs_plugin
   old_runtime_user)
+
+# An instrumented copy of libtrace, which only a program that has the sanitizer's runtime can load.
+if(KERNSCOPE_SANITIZE)
+  get_target_property(sources kernscope_trace SOURCES)
+  add_library(sanitized_trace SHARED ${sources})
+  foreach(property INCLUDE_DIRECTORIES COMPILE_OPTIONS CXX_VISIBILITY_PRESET)
+    get_target_property(value kernscope_trace ${property})
+    set_target_properties(sanitized_trace PROPERTIES ${property} "${value}")
+  endforeach()
+  set_target_properties(sanitized_trace PROPERTIES OUTPUT_NAME kernscope_trace
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs/sanitized)
+  target_link_libraries(sanitized_trace PRIVATE kernscope_spool cuda_headers gcc_eh ${CMAKE_DL_LIBS})
+  kernscope_sanitize(sanitized_trace)
+
+  kernscope_cuda_program(troubled_sanitized programs programs/troubled.cu)
+  target_link_options(programs_troubled_sanitized PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(programs_troubled_sanitized PRIVATE sanitized_trace Threads::Threads)
+  add_dependencies(reliability_test programs_troubled_sanitized)
+endif()
