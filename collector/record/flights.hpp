@@ -11,7 +11,7 @@ namespace kernscope::record {
 struct Queue {
   std::int32_t context = model::unknown, stream = model::unknown;
 
-  auto operator<=>(const Queue&) const = default;
+  auto operator<=>(const Queue&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// A call that has put work on the GPU.

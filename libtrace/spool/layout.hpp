@@ -20,7 +20,7 @@
 namespace kernscope::spool {
 
 /// Changes with any change to this file or to records.hpp.
-inline constexpr std::uint64_t layout_id = 0x4b53'5350'4f4f'0003;
+inline constexpr std::uint64_t layout_id = 0x4b53'5350'4f4f'0004;
 
 inline constexpr char session_variable[] = "KERNSCOPE_SESSION";  // The folder.
 inline constexpr char root_variable[] = "KERNSCOPE_ROOT";  // Under bare LD_PRELOAD: the first pid.
@@ -80,7 +80,8 @@ enum class GpuState : std::uint8_t {
 /// How a process has left. A clean exit has the code 0, and has run the exit handlers.
 enum class Departure : std::uint8_t { none, clean_exit, other_exit, exec };
 
-struct alignas(chunk_bytes) ProcessHeader {
+/// As large as a chunk, but aligned only as every mapping is.
+struct ProcessHeader {
   std::uint64_t layout;
   std::int32_t pid;
   std::int32_t rank;  // -1 if none.
@@ -96,7 +97,8 @@ struct alignas(chunk_bytes) ProcessHeader {
 
   std::atomic<std::uint32_t> chunk_count;
   std::atomic<std::uint64_t> last_sequence;
-  std::atomic<ChunkState> chunk_states[max_chunks];
+  alignas(4096) std::atomic<ChunkState> chunk_states[max_chunks];
+  std::byte unused[chunk_bytes - 4096 - max_chunks];
 };
 
 /// The writer whose records apply to the whole process. The collector reads them before any that

@@ -228,7 +228,10 @@ TEST_F(Safety, AnOlderLibstdcxxOfItsOwn) {
 TEST_F(Safety, TheLibraryItselfUnderASanitizer) {
   const std::string library = program("sanitized/libkernscope_trace.so");
   if (!exists(library)) GTEST_SKIP() << "runs under ./dev sanitize";
-  // The sampler's timer copies the stack, the sanitizer's guard zones and all.
+  // The sampler's timer copies the stack, the sanitizer's guard zones and all. The simulated GPU
+  // never frees its threads' state, and TSan would call our sigaltstack before it is ready itself.
+  environment =
+      environment + Words{"ASAN_OPTIONS=detect_leaks=0", "TSAN_OPTIONS=use_sigaltstack=0"};
   const Words start = {"--force",
                        "--no-host-sampling",
                        "env",
