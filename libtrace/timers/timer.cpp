@@ -106,7 +106,7 @@ void stop_on_gpu(Timer& timer) {
   conclude(timer, record_stop(timer, context));
 }
 
-// A timer that was ended out of turn, or by another thread, keeps its range until now.
+// A timer that was ended by another thread keeps its range until now.
 void leave_ended_timers() {
   while (innermost != nullptr && innermost->ended) {
     Timer* timer = std::exchange(innermost, innermost->outer);
@@ -145,6 +145,10 @@ void kernscope_timer_end(kernscope_timer* timer) {
     // After a fork the pool's lock may be held for ever, so the events stay where they are.
     if (timer->outcome == Outcome::pending) timer->outcome = Outcome::lost;
     count_call(*timer->row, timer->outcome, timer->host_ns, timer->amounts);
+  }
+  // Out of turn, as among tasks, its range must not wait for the later timers.
+  if (timer != innermost && pthread_equal(timer->thread, pthread_self()) != 0) {
+    kernscope_phase_leave(reinterpret_cast<std::uintptr_t>(timer));
   }
   timer->ended = true;
   leave_ended_timers();

@@ -98,19 +98,20 @@ class Phases(Case):
         self.assertEqual(self.phases(), {"a": 2, "a/in a": 1, "b": 2, "b/in b": 1, "count": 3})
 
     def test_a_block_that_ends_out_of_turn_ends_its_own_phase(self):
-        self.record_script("""
-            from kernscope import phase
-
-            def hold(name):
-                with phase(name): yield
-
-            first, second = hold("first"), hold("second")
-            next(first), next(second), next(first, None)
-            with phase("inner"): pass
-            next(second, None)
-        """)
         paths = ["first", "first/second", "second", "second/inner"]
-        self.assertEqual(self.phases(), dict.fromkeys(paths, 1))
+        for scope in ("phase", "timer"):
+            self.record_script(f"""
+                from kernscope import phase, timer
+
+                def hold(name):
+                    with {scope}(name): yield
+
+                first, second = hold("first"), hold("second")
+                next(first), next(second), next(first, None)
+                with phase("inner"): pass
+                next(second, None)
+            """)
+            self.assertEqual(self.phases(), dict.fromkeys(paths, 1), scope)
 
     def test_threads_share_a_decorator(self):
         done = self.record_script("""
