@@ -1,5 +1,8 @@
 #include "store/consistency.hpp"
 
+#include <set>
+#include <tuple>
+
 #include "model/limits.hpp"
 #include "model/names.hpp"
 
@@ -43,13 +46,20 @@ void check_labels(const model::Catalog& catalog) {
   }
 }
 
-void check_places(const model::Catalog& catalog) {
+void check_tracks(const model::Catalog& catalog) {
+  std::set<std::tuple<model::Lane, model::ProcessId, std::int64_t>> of_threads;
   for (const model::Track& track : catalog.tracks) {
     check_between(track.lane, model::Lane::stream, model::Lane::memory);
     check_process(catalog, track.process);
     check_device(catalog, track.device);
     check(track.lane != model::Lane::stream || track.device != model::unknown);
+    // A thread has one row for each of these lanes.
+    if (track.lane < model::Lane::calls || track.lane > model::Lane::overhead) continue;
+    check(of_threads.emplace(track.lane, track.process, track.thread).second);
   }
+}
+
+void check_places(const model::Catalog& catalog) {
   for (const model::Process& process : catalog.processes) {
     check_between<model::Ns>(process.call_cost, 0, model::least_unix_time);
     check_between<model::Ns>(process.range_cost, 0, model::least_unix_time);
@@ -84,6 +94,7 @@ void fail_as_inconsistent() {
 
 void check_catalog(const model::Catalog& catalog) {
   check_labels(catalog);
+  check_tracks(catalog);
   check_places(catalog);
   check_run(catalog);
 }

@@ -196,6 +196,7 @@ class Contents(InputCase):
             ("UPDATE _labels SET target = -1", "damaged"),
             ("UPDATE _labels SET name = name + (1 << 32)", "damaged"),
             ("UPDATE _events SET label = label + (1 << 32)", "damaged"),
+            ("UPDATE _tracks SET process = 0, thread = 1 WHERE lane = 2", "damaged"),
             ("UPDATE _streams SET kind = 9", "damaged"),
             ("UPDATE _run SET dropped = 'many'", "damaged"),
             ("UPDATE _run SET dropped = -1", "damaged"),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "store/sqlite.hpp"
+#include "store/store.hpp"
 #include "store/untrusted.hpp"
 #include "support/error.hpp"
 #include "support/file.hpp"
@@ -104,6 +105,20 @@ Target target_for(std::string name, const Original& (*original)()) {
           [=] { return seeds_for(original()); }};
 }
 
+// The first few events of each block, which keeps a run of the fuzzer short.
+std::string shortened_fixture() {
+  const model::Recording whole = store::open(newest_fixture());
+  const std::string path = scratch_file("shortened", "");
+  store::Writer writer(path);
+  std::vector<model::Event> events;
+  for (const model::Block& block : whole.blocks()) {
+    whole.source().read(block, 0, std::min<std::int64_t>(block.count, 3), events);
+    writer.append(whole.catalog(), events);
+  }
+  writer.commit(whole.catalog());
+  return read_small_file(path);
+}
+
 Original foreign(const std::string& name) {
   return original_after("", read_small_file(testing::source_file("tests/bad_input/" + name)));
 }
@@ -113,8 +128,7 @@ Original foreign(const std::string& name) {
 // Without its checksums, as they would stop almost every change from going further.
 Target recording_target() {
   return target_for("recording", []() -> const Original& {
-    static const Original original =
-        original_after(read_small_file(newest_fixture()), "DELETE FROM _checksums");
+    static const Original original = original_after(shortened_fixture(), "DELETE FROM _checksums");
     return original;
   });
 }

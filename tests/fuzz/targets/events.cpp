@@ -111,7 +111,7 @@ bool accepts_events(std::string_view input) {
 }
 
 // The first few things make a loop, and the rest stand once.
-std::string seed_of(std::size_t thing_count, int rounds) {
+std::string seed_of(std::uint8_t thing_count, int rounds) {
   std::string seed;
   for (int round = 0; round < rounds; ++round) {
     for (std::uint8_t thing = 0; thing < thing_count; ++thing) {
