@@ -11,6 +11,5 @@ foreach(stage analysis import record report timeline)
     <string> <unordered_map> <vector> <fmt/format.h>)
 endforeach()
 
-# RapidJSON adds to a null pointer. The spool's header is aligned only to pad it, and mmap gives less.
+# RapidJSON adds to a null pointer.
 target_compile_options(kernscope_report PRIVATE -fno-sanitize=pointer-overflow)
-target_compile_options(kernscope_record PRIVATE -fno-sanitize=alignment)
