@@ -63,17 +63,20 @@ bool has_shapes(const Summary& summary) {
 // A kernel's name has a line to itself, so that the shapes need only a narrow column.
 void write_shapes(const Summary& summary, const Screen& screen, Output& out) {
   const std::vector<ShapeTimes>& shapes = summary.kernel_shapes->shapes;
-  constexpr auto layout = "{:<22} {:>8} {:>8} {:>8} {:>4} {:>8} {:>5}  {}";
+  constexpr auto heading = "GRID x BLOCK",
+                 layout = "{:<{}} {:>7} {:>8} {:>8} {:>4} {:>8} {:>4}  {}";
+  int width = width_of(heading);
+  for (const ShapeTimes& row : shapes)
+    width = std::max(width, width_of(shape_row(row, summary).name));
   const auto line = [&](const Row& row) {
     const std::vector<std::string>& cells = row.figures;
-    std::string text = fmt::format(layout, row.name, cells[0], cells[1], cells[2], cells[3],
+    std::string text = fmt::format(layout, row.name, width, cells[0], cells[1], cells[2], cells[3],
                                    cells[4], cells[5], row.note);
     return text.erase(text.find_last_not_of(' ') + 1);
   };
   out.line();
-  out.line(
-      styled(line({"GRID x BLOCK", {"calls", "total", "mean", "regs", "shared", "occ."}, "limit"}),
-             Style::bold, screen));
+  out.line(styled(line({heading, {"calls", "total", "mean", "regs", "shared", "occ."}, "limit"}),
+                  Style::bold, screen));
   for (std::size_t index = 0; index < shapes.size(); ++index) {
     const std::int32_t kernel = shapes[index].kernel;
     if (index == 0 || kernel != shapes[index - 1].kernel) {

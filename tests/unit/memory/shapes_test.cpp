@@ -1,6 +1,8 @@
 // Launch shapes, occupancy, outliers and the pointer to Nsight Compute.
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 #include "analysis/kernels/kernel_shapes.hpp"
 #include "explain/machine.hpp"
 #include "report/shape_text.hpp"
@@ -153,6 +155,14 @@ TEST(RealShapes, LargerGridsExplainOnlyWhatTheyCan) {
             (Counts{{OutlierCause::larger_grid, 5}}));
   // It strides over its input with a grid of fixed size.
   EXPECT_EQ(outliers_of(summary, "indexSelectLargeIndex<2>"), (Counts{{OutlierCause::unknown, 4}}));
+}
+
+TEST(Shapes, TheirTableFitsATerminal) {
+  SKIP_WITHOUT_SHARED_DATA();
+  std::istringstream text(report_of(real_trace("nsys/gnn-hgt-fb15k-rtx3090.sqlite"),
+                                    {.shapes = true, .screen = {.is_terminal = true}}));
+  EXPECT_THAT(text.str(), ::testing::HasSubstr("81.9 kB   8%  shared memory"));
+  for (std::string line; std::getline(text, line);) EXPECT_LE(line.size(), 80U) << line;
 }
 
 }  // namespace
