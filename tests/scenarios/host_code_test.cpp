@@ -152,6 +152,16 @@ class Settings:
   });
 }
 
+TEST_F(HostCodeTest, AProcessThatHasYetToJoinInLeavesTheReadingsToTheOthers) {
+  until_clean([&] {
+    record(Words{"--force"} + python("late_rank"));
+    EXPECT_LE(number(R"(SELECT count(*) FROM samples WHERE function = 'read_graph'
+                        AND time_ns > (SELECT min(end_ns) + 1e8 FROM calls))"),
+              2);
+    EXPECT_GT(number("SELECT count(*) FROM samples WHERE function = 'sample_neighbours'"), 10);
+  });
+}
+
 TEST_F(HostCodeTest, ItWorksUnderBarePreloadAndCanBeTurnedOff) {
   EXPECT_EQ(run(preloaded({program("host_work")})).exit_code, 0);
   EXPECT_GT(number("SELECT count(*) FROM samples WHERE function LIKE '%sample_neighbours'"), 0);

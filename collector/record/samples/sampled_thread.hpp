@@ -10,6 +10,7 @@ namespace kernscope::record {
 struct SampledProcess {
   AddressSpace code;
   std::optional<PythonReader> python;
+  bool uses_cuda = false;
 };
 
 struct Reading {
@@ -24,6 +25,7 @@ class SampledThread {
   SampledThread(const spool::Announcement& announcement, std::shared_ptr<SampledProcess> process);
 
   const spool::Announcement& announcement() const { return announcement_; }
+  SampledProcess& process() { return *process_; }
 
   /// Nothing once the thread has ended. errno is EPERM if it may not be read.
   std::optional<spool::Mailbox> mailbox() const;

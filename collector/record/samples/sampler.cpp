@@ -18,6 +18,7 @@ namespace {
 using model::Ns;
 
 constexpr Ns shortest_period = 5'000'000, longest_period = 1'000'000'000;
+constexpr Ns bystanders_visits = 200'000'000, bystanders_readings = 5'000'000'000;
 constexpr int period_over_cost = 200;  // It takes about 0.5% of one core at most.
 constexpr int readings_of_a_stretch =
     500;  // Past that many, each e-fold of its length gets so many.
@@ -75,7 +76,7 @@ class Sampler::Worker {
     Ns cost = shortest_period / period_over_cost, used = 0;
     while (!stop.stop_requested()) {
       welcome_threads();
-      watched_.remove_if([&](Watched& watched) { return !visit(watched); });
+      watched_.remove_if([&](Watched& watched) { return !can_wait(watched) && !visit(watched); });
       // A round that had to read a module's tables is no guide to the next.
       const Ns total = spool::clock_ns(CLOCK_THREAD_CPUTIME_ID);
       cost += (std::min(total - std::exchange(used, total), 3 * cost) - cost) / 16;
@@ -102,6 +103,16 @@ class Sampler::Worker {
     }
   }
 
+  // A pool of helpers would else take most of the readings from the threads that feed the GPU.
+  bool is_bystander(Watched& watched) const {
+    return cuda_has_begun_ && !watched.thread.process().uses_cuda;
+  }
+
+  bool can_wait(Watched& watched) const {
+    return is_bystander(watched) &&
+           spool::clock_ns(CLOCK_MONOTONIC) - watched.last_visit < bystanders_visits;
+  }
+
   /// False once the thread is gone.
   bool visit(Watched& watched) {
     const spool::Tick tick = spool::read_tick(session_.shared().ticks_are_tsc);
@@ -118,7 +129,9 @@ class Sampler::Worker {
       watched.owed = 0;
     }
     watched.owed += now - std::exchange(watched.last_visit, now);
+    if (mailbox->sample_from != 0) watched.thread.process().uses_cuda = cuda_has_begun_ = true;
     if (tick < mailbox->sample_from ||
+        (is_bystander(watched) && watched.owed < bystanders_readings) ||
         watched.owed < (now - watched.stretch_start) / readings_of_a_stretch) {
       return true;
     }
@@ -144,6 +157,7 @@ class Sampler::Worker {
   Modules modules_;
   std::map<pid_t, std::weak_ptr<SampledProcess>> processes_;
   std::list<Watched> watched_;
+  bool cuda_has_begun_ = false;
   std::unordered_map<std::string_view, std::shared_ptr<Slot>> stacks_;  // By the slot's text.
 
   std::mutex mutex_;

@@ -118,6 +118,18 @@ def constructors():
         library.Settings()  # @python-settings
 
 
-{"loop": loop, "activities": activities, "constructors": constructors}[sys.argv[2]]()
+def late_rank():
+    if os.fork() != 0:
+        gpu.gpu_warm_up()
+        os.wait()
+        return
+    read_graph(1.5)
+    gpu.gpu_warm_up()
+    for _ in range(10):
+        sample_neighbours(0.05)
+        use_gpu()
+
+
+globals()[sys.argv[2]]()
 for name, seconds in took.items():
     print(name, seconds)
