@@ -17,7 +17,7 @@ constexpr auto viewer_name = "kernscope-view";
 bool is_picture_size(std::string_view text) {
   const auto fits = [](std::string_view side) {
     const int pixels = number_in<int>(side).value_or(0);
-    return pixels >= 480 && pixels <= 8192;
+    return pixels >= 640 && pixels <= 8192;
   };
   const std::size_t cross = text.find('x');
   return cross != text.npos && fits(text.substr(0, cross)) && fits(text.substr(cross + 1));
@@ -59,7 +59,7 @@ void describe_view(OptionSet& options, ViewArguments& arguments) {
   pass_on({"--size", "WIDTHxHEIGHT", "Of the window (default: 1600x960)"},
           [](const std::string& text) {
             if (is_picture_size(text)) return;
-            misuse("--size takes pixels from 480 to 8192, as in 1920x1080, not \"{}\"", text);
+            misuse("--size takes pixels from 640 to 8192, as in 1920x1080, not \"{}\"", text);
           });
   pass_on({"--screenshot", "OUT", "Write a .png or .svg, with no display, and end"},
           [&](const std::string& text) { arguments.screenshot = text; });

@@ -1,1 +1,1 @@
-kernscope_stage(timeline PUBLIC kernscope_analysis)
+kernscope_stage(timeline PUBLIC kernscope_analysis PRIVATE kernscope_report)

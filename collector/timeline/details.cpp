@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "analysis/host/stack_text.hpp"
+#include "analysis/memory/roles.hpp"
 #include "analysis/time/names.hpp"
 #include "model/names.hpp"
 #include "support/units.hpp"
@@ -103,6 +104,7 @@ class Describer {
       time("queue delay", std::max<Ns>(0, event.start - launch.end));
       where_called(launch);
     }
+    if (details_.links.empty()) details_.sentence = "Its launch is not in the recording.";
     if (label.kind == Kind::kernel) fact("full name", catalog_.full_name(event));
   }
 
@@ -134,6 +136,8 @@ class Describer {
     time("duration", length());
     // For the calls that concern an event, the value is its handle.
     if (details_.title.find("Event") == std::string::npos) size("size", event.value);
+    if (label.result == analysis::out_of_memory_code)
+      details_.sentence = "It failed for want of memory.";
     if (label.result != 0) fact("result", fmt::format("code {}", label.result));
     if ((label.flags & model::flag::captured) != 0) fact("captured", "into a CUDA graph");
     const auto work = partners(event, model::Lane::stream, max_links);
@@ -226,7 +230,7 @@ class Describer {
     const std::int64_t blamed = part.call != model::unknown ? part.call : part.launch;
     const Ns whole = part.whole.end - part.whole.start;
     details_.whole = part.whole;
-    details_.title = "idle: " + details_.title;
+    details_.title = "Idle: " + details_.title;
     details_.sentence = fmt::format("The GPU stood idle for {} {}.", duration_text(length()),
                                     reason(static_cast<Cause>(item_.look), part));
     time("duration", length());

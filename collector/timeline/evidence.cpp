@@ -129,9 +129,16 @@ Place lead_up_to_failure(const Contents& contents) {
   const analysis::MemoryFailure& failure = *memory.main_failure();
   const model::Run& run = contents.catalog().run;
   const Ns first = run.start + memory.first_slice, time = std::max(first, run.start + failure.time);
-  return {{first, std::min(run.end, time + (time - first) / 20 + 1)},
-          find(contents, contents.looks.named(failure.origin.call), {.start = time}, false,
-               no_progress)};
+  const std::optional<Item> call = find(contents, contents.looks.named(failure.origin.call),
+                                        {.start = time}, false, no_progress);
+  // The way there tells nothing without a row of memory.
+  if (call && std::ranges::count(contents.rows, RowKind::memory, &Row::kind) == 0) {
+    const Ns margin =
+        std::min(20 * std::max(call->end - call->start, shortest_item), run.end - run.start);
+    return {{std::max(run.start, call->start - margin), std::min(run.end, call->end + margin)},
+            call};
+  }
+  return {{first, std::min(run.end, time + (time - first) / 20 + 1)}, call};
 }
 
 }  // namespace

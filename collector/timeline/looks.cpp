@@ -7,6 +7,7 @@
 #include "analysis/range_names.hpp"
 #include "analysis/replay/call_classes.hpp"
 #include "analysis/short_names.hpp"
+#include "report/wording.hpp"
 #include "support/scattered.hpp"
 
 namespace kernscope::timeline {
@@ -14,13 +15,6 @@ namespace {
 
 // Telling more than this many apart would hold up the first picture.
 constexpr std::size_t max_distinguished_kernels = 20'000;
-
-Look::Tone tone_of(model::Kind kind, const std::string& name) {
-  if (kind == model::Kind::copy || kind == model::Kind::paging) return Look::Tone::copy;
-  if (kind == model::Kind::memset) return Look::Tone::memset;
-  const bool waits = kind == model::Kind::call && spool::is_wait(spool::classify_call(name));
-  return waits ? Look::Tone::wait : Look::Tone::named;
-}
 
 bool holds_in_any_case(std::string_view text, std::string_view part) {
   const auto lower = [](char letter) {
@@ -32,6 +26,16 @@ bool holds_in_any_case(std::string_view text, std::string_view part) {
 }
 
 }  // namespace
+
+Look::Tone tone_of(model::Kind kind, const std::string& name) {
+  if (kind == model::Kind::copy || kind == model::Kind::paging) return Look::Tone::copy;
+  if (kind == model::Kind::memset) return Look::Tone::memset;
+  if (kind != model::Kind::call) return Look::Tone::named;
+  const spool::CallClass call = spool::classify_call(name);
+  const bool blocks =
+      spool::is_wait(call) || (call == spool::CallClass::copy && !name.ends_with("Async"));
+  return blocks ? Look::Tone::wait : Look::Tone::named;
+}
 
 std::optional<RowKind> row_kind_of(model::Lane lane) {
   switch (lane) {
@@ -46,8 +50,9 @@ std::optional<RowKind> row_kind_of(model::Lane lane) {
 }
 
 Looks::Looks(const model::Catalog& catalog) : catalog_(&catalog) {
-  for (const std::string_view cause : analysis::cause_names) {
-    add(RowKind::gaps, {.tone = Look::Tone::gap, .text = std::string(cause)});
+  for (std::size_t cause = 0; cause < std::size(analysis::cause_names); ++cause) {
+    const std::string_view meaning = report::meaning_of(static_cast<analysis::Cause>(cause));
+    add(RowKind::gaps, {.tone = Look::Tone::gap, .text = std::string(meaning)});
   }
   add(RowKind::utilisation, {.text = "critical path"});
 

@@ -6,6 +6,8 @@
 
 namespace kernscope::timeline {
 
+Look::Tone tone_of(model::Kind kind, const std::string& name);
+
 /// The looks of a timeline. Those of causes come first, numbered as the causes are.
 class Looks {
  public:

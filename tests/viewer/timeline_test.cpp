@@ -202,6 +202,18 @@ class TimelineTest : public QObject {
     QCOMPARE(colour_at(RowKind::stream, 3 * ms + 500 * us), last);
   }
 
+  void phases_that_overlap_on_the_gpu_get_levels_of_their_own() {
+    open([](Machine& machine) {
+      for (const char* name : {"first", "second", "third"}) {
+        machine.range(name, [&] { machine.launch(ms); });
+        ++machine.stream;
+      }
+      machine.host(2 * ms);
+      machine.range("fourth", [&] { machine.launch(ms); });
+    });
+    QCOMPARE(session->timeline()->rows()[row_of(*view, RowKind::projected_phases)].levels, 3);
+  }
+
   void a_search_goes_round_its_matches() {
     open(idle_loop);
     view->set_search("RARE");

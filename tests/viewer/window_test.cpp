@@ -163,16 +163,18 @@ class WindowTest : public QObject {
     QTest::keyClicks(QApplication::focusWidget(), "rare");
     press(Qt::Key_Return);
     QCOMPARE(session().selection().value().start, loop_start + 20 * period + 4 * us);
-    press(Qt::Key_F3);
+    press(Qt::Key_N);
+    press(Qt::Key_Return);
+    press(Qt::Key_Return, Qt::ShiftModifier);
     QCOMPARE(session().selection()->start, loop_start + 70 * period + 4 * us);
-    press(Qt::Key_Escape);
-    QVERIFY(view().hasFocus() && !view().canvas().matches);
     press(Qt::Key_Period);
     QCOMPARE(session().selection()->start, loop_start + 71 * period + 4 * us);
     press(Qt::Key_F);
     QVERIFY(length_shown(view()) < period);
     press(Qt::Key_Escape);
-    QVERIFY(!session().selection());
+    QVERIFY(!session().selection() && view().canvas().matches);
+    press(Qt::Key_Escape);
+    QVERIFY(!view().canvas().matches);
     press(Qt::Key_0);
     QVERIFY(shown(view()).start <= 0);
     press(Qt::Key_Left, Qt::AltModifier);
@@ -252,6 +254,19 @@ class WindowTest : public QObject {
     QTest::mouseClick(&view(), Qt::LeftButton, {},
                       point_of(view(), RowKind::calls, shown(view()).start + 10));
     QVERIFY(!session().selection());
+  }
+
+  void an_export_outlasts_the_page_that_it_is_of() {
+    open({file_of("loop.kscope", idle_loop)});
+    const QSize size = view().size();
+    press(Qt::Key_E, Qt::ControlModifier);
+    const QPointer<QWidget> old_page = &window->page();
+    open({file_of("timer.kscope", wrong_timer)});
+    AWAIT(old_page.isNull());
+    auto* name = window->findChild<QLineEdit*>("fileNameEdit");
+    name->setText(QString::fromStdString(folder->file("shot")));
+    QTest::keyClick(name, Qt::Key_Return);
+    QCOMPARE(picture("shot.png").size(), size);
   }
 
   void escape_cancels_reading() {

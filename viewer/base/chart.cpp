@@ -1,5 +1,6 @@
 #include "base/chart.hpp"
 
+#include <QBuffer>
 #include <QClipboard>
 #include <QContextMenuEvent>
 #include <QFileDialog>
@@ -18,7 +19,11 @@
 namespace kernscope::viewer {
 namespace {
 
-void write_svg(QWidget& widget, QIODevice& file) {
+bool names_svg(const QString& path) {
+  return path.endsWith(".svg", Qt::CaseInsensitive);
+}
+
+void draw_svg(QWidget& widget, QIODevice& file) {
   QSvgGenerator svg;
   svg.setOutputDevice(&file);
   svg.setSize(widget.size());
@@ -31,6 +36,27 @@ void write_svg(QWidget& widget, QIODevice& file) {
   } else {
     widget.render(&painter);
   }
+}
+
+QByteArray picture_of(QWidget& widget, bool as_svg) {
+  QBuffer buffer;
+  buffer.open(QIODevice::WriteOnly);
+  as_svg ? draw_svg(widget, buffer) : void(widget.grab().save(&buffer, "PNG"));
+  return buffer.data();
+}
+
+void write_file(const QString& path, const QByteArray& bytes) {
+  QSaveFile file(path);
+  if (file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit()) return;
+  fail("{}: {}", path.toStdString(), file.errorString().toStdString());
+}
+
+void say_not_exported(QWidget* window, const Error& error) {
+  auto* box = new QMessageBox(QMessageBox::Warning, "Not exported", plain(error.what()),
+                              QMessageBox::Ok, window);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->setTextFormat(Qt::PlainText);
+  box->open();
 }
 
 }  // namespace
@@ -74,34 +100,29 @@ void Chart::contextMenuEvent(QContextMenuEvent* event) {
 }
 
 void save_picture(QWidget& widget, const QString& path) {
-  QSaveFile file(path);
-  if (file.open(QIODevice::WriteOnly)) {
-    if (path.endsWith(".svg", Qt::CaseInsensitive)) {
-      write_svg(widget, file);
-    } else if (!widget.grab().save(&file, "PNG")) {
-      file.cancelWriting();
-    }
-    if (file.commit()) return;
-  }
-  fail("{}: {}", path.toStdString(), file.errorString().toStdString());
+  write_file(path, picture_of(widget, names_svg(path)));
 }
 
+// The widget is drawn first, since new data may replace it while the user picks a name.
 void export_picture(QWidget& widget) {
-  QFileDialog dialog(&widget, "Export", {}, "PNG image (*.png);;SVG drawing (*.svg)");
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setDefaultSuffix("png");
-  QObject::connect(&dialog, &QFileDialog::filterSelected, [&](const QString& filter) {
-    dialog.setDefaultSuffix(filter.left(3).toLower());
+  QWidget* const window = widget.window();
+  auto* dialog = new QFileDialog(window, "Export", {}, "PNG image (*.png);;SVG drawing (*.svg)");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix("png");
+  QObject::connect(dialog, &QFileDialog::filterSelected, [dialog](const QString& filter) {
+    dialog->setDefaultSuffix(filter.left(3).toLower());
   });
-  if (dialog.exec() != QDialog::Accepted) return;
-  try {
-    save_picture(widget, dialog.selectedFiles().front());
-  } catch (const Error& error) {
-    QMessageBox box(QMessageBox::Warning, "Not exported", plain(error.what()), QMessageBox::Ok,
-                    &widget);
-    box.setTextFormat(Qt::PlainText);
-    box.exec();
-  }
+  QObject::connect(dialog, &QFileDialog::fileSelected,
+                   [window, png = picture_of(widget, false),
+                    svg = picture_of(widget, true)](const QString& path) {
+                     try {
+                       write_file(path, names_svg(path) ? svg : png);
+                     } catch (const Error& error) {
+                       say_not_exported(window, error);
+                     }
+                   });
+  dialog->open();
 }
 
 void add_picture_actions(QMenu& menu, QWidget& widget) {

@@ -4,8 +4,8 @@
 #include "panels/guide.hpp"
 #include "panels/tables.hpp"
 #include "report/row_names.hpp"
-#include "spool/call_class.hpp"
 #include "support/units.hpp"
+#include "timeline/looks.hpp"
 
 namespace kernscope::viewer {
 namespace {
@@ -70,13 +70,9 @@ std::shared_ptr<const Summary> operations_in(const Scope& scope, const Progress&
 
 // As on the timeline.
 QColor colour_of(const Entry& entry) {
-  using Tone = timeline::Look::Tone;
   if (!entry.subject) return Theme::of_stage(entry.stage);
-  const Kind kind = entry.subject->kind;
-  Tone tone = kind == Kind::memset ? Tone::memset : Tone::copy;
-  if (kind == Kind::kernel || kind == Kind::call) tone = Tone::named;
-  if (kind == Kind::call && spool::is_wait(spool::classify_call(entry.name))) tone = Tone::wait;
-  return theme().of_look({.tone = tone, .text = entry.name});
+  return theme().of_look(
+      {.tone = timeline::tone_of(entry.subject->kind, entry.name), .text = entry.name});
 }
 
 timeline::Subjects subjects_of(const std::vector<Entry>& entries, std::size_t row) {

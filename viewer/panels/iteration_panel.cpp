@@ -200,6 +200,9 @@ class IterationPanel final : public Pane {
     if (bars[0].count > 1 && as_table_->isChecked()) {
       caption.prepend(plain("A row is the mean of " + count_text(bars[0].count) + ". "));
     }
+    const analysis::Summary* summary = session_.summary();
+    if (summary != nullptr && summary->devices.size() > 1)
+      caption.prepend("Work is summed over the GPUs. ");
     caption_->setText(caption);
     chart_->is_simulated = is_simulated(session_);
     if (!as_table_->isChecked()) return chart_->set_bars(std::move(bars), {});

@@ -168,7 +168,8 @@ std::vector<int> column_widths(const TableModel& model, const QFontMetrics& metr
     const int section = static_cast<int>(widths.size());
     wanted.push_back(column.bars ? 16 * em : content_width(model, section, metrics));
     const int enough = column.kind == Kind::name ? std::max(13 * em, room * 3 / 10) : 14 * em;
-    const int least = column.bars ? 5 * em : std::min(wanted.back(), enough);
+    const int least =
+        column.bars ? std::clamp(room / 8, 5 * em, 12 * em) : std::min(wanted.back(), enough);
     widths.push_back(column.kind == Kind::figure ? wanted.back() : least);
   }
   const auto spare = [&] { return room - std::accumulate(widths.begin(), widths.end(), 0); };

@@ -175,8 +175,11 @@ class CanvasPainter {
     room.adjust(margin, 1, -margin, 0);
     const analysis::Gaps& idle = canvas_.idle;
     const QFontMetrics metrics = painter_.fontMetrics();
-    const QString lead =
-        idle.total() > 0 ? "GPU idle in view: " + duration(idle.total()) : "No GPU gaps in view";
+    const std::size_t gpus = frame_.timeline.summary()->devices.size();
+    const QString summed = gpus > 1 ? QString(" over %1 GPUs").arg(gpus) : QString();
+    const QString lead = idle.total() > 0
+                             ? "Idle in view: " + duration(idle.total()) + summed + ", of which"
+                             : "No GPU gaps in view";
     write(room, lead, theme().text);
     room.setLeft(std::max(areas_.names_width, room.left() + metrics.horizontalAdvance(lead) + 16));
     for (const std::size_t index : report::heaviest_rows({idle.times.begin(), idle.times.end()})) {
@@ -185,7 +188,9 @@ class CanvasPainter {
                                  share_text(idle[cause], idle.total()));
       const int width = 15 + metrics.horizontalAdvance(text);
       if (idle[cause] == 0 || width > room.width()) break;
-      painter_.fillRect(room.left(), room.center().y() - 4, 10, 10, theme().of_cause(cause));
+      painter_.setPen(theme().of_cause(cause).darker(130));
+      painter_.setBrush(theme().of_cause(cause));
+      painter_.drawRect(room.left(), room.center().y() - 4, 9, 9);
       write(room.adjusted(15, 0, 2, 0), text, theme().text);
       room.setLeft(room.left() + width + 16);
     }
@@ -193,7 +198,7 @@ class CanvasPainter {
 
   void paint_picks() {
     if (const auto range = canvas_.dragged ? canvas_.dragged : canvas_.session.range()) {
-      paint_range(frame_, areas_.ruler, areas_.lanes, *range, canvas_.measure);
+      paint_range(frame_, areas_.lanes, *range, canvas_.measure);
     }
     if (const auto& item = canvas_.session.selection()) {
       paint_selection(frame_, canvas_.layout, areas_.lanes, *item, canvas_.session.details());

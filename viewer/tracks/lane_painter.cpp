@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "base/theme.hpp"
-#include "report/wording.hpp"
 #include "support/units.hpp"
 
 namespace kernscope::viewer {
@@ -18,11 +17,6 @@ constexpr double dimmed = 0.16;         // How much of its colour is left to wha
 constexpr double least_strength = 0.4;  // A lone, short item must still be seen.
 constexpr int label_margin = 4, label_room_step = 6, min_label_room = 36;
 constexpr qsizetype max_labels = 8192;
-
-QString text_of(const timeline::Look& look) {
-  if (look.tone != timeline::Look::Tone::gap) return plain(look.text.substr(0, 400));
-  return plain(report::meaning_of(look.cause));
-}
 
 // The first letters of a cut name should tell it from its neighbours.
 QString fitted(QString text, int room, const QFontMetrics& metrics) {
@@ -162,7 +156,7 @@ const QStaticText& LanePainter::label_of(const Lane& lane, timeline::LookId look
   auto label = labels_.find(key);
   if (label != labels_.end()) return *label;
   label = labels_.insert(
-      key, QStaticText(fitted(text_of(lane.frame.timeline.look(look)),
+      key, QStaticText(fitted(plain(lane.frame.timeline.look(look).text.substr(0, 400)),
                               room - room % label_room_step, lane.frame.painter.fontMetrics())));
   label->setTextFormat(Qt::PlainText);
   return *label;
@@ -172,11 +166,14 @@ void LanePainter::paint_labels(const Lane& lane) {
   constexpr int max_room = 600;
   QPainter& painter = lane.frame.painter;
   const int top = lane.area.top() + (lane.area.height() - painter.fontMetrics().height() + 1) / 2;
-  int free_from = 0;
-  for (const Piece& piece : contents_.pieces) {
+  Ns next_start = INT64_MAX;
+  for (auto later = contents_.pieces.rbegin(); later != contents_.pieces.rend(); ++later) {
+    const Piece& piece = *later;
+    // A later piece that overlaps this one is drawn over it.
+    const Ns uncovered_end = std::min(piece.end, std::exchange(next_start, piece.start));
     if (piece.count != 1) continue;
-    const int left = std::max(free_from, qRound(lane.frame.scale.near_x_of(piece.start, 0)));
-    const int right = qRound(lane.frame.scale.near_x_of(piece.end, 0));
+    const int left = qRound(lane.frame.scale.near_x_of(piece.start, 0));
+    const int right = qRound(lane.frame.scale.near_x_of(uncovered_end, 0));
     const int room = std::min(right - left - label_margin - 1, max_room);
     if (room < min_label_room) continue;
     const QRgb colour = colour_of(lane, piece.look);
@@ -187,7 +184,6 @@ void LanePainter::paint_labels(const Lane& lane) {
                         strip_[column] == theme().text.rgb() && colour == colours_[piece.look];
     painter.setPen(is_dim && !is_lit ? theme().faint_text : Theme::ink_on(colour));
     painter.drawStaticText(left + label_margin, top, label_of(lane, piece.look, room));
-    free_from = right;
   }
 }
 

@@ -19,7 +19,7 @@ bool is_in_view(model::Window window, const Scale& scale) {
 
 // A bar with a stop at each end, and its text on it or, if that is too wide, beside it.
 void paint_measure(const Frame& frame, model::Window window, double y, const QString& text,
-                   const QColor& colour, const QColor& backdrop = theme().surface) {
+                   const QColor& colour) {
   if (!is_in_view(window, frame.scale)) return;
   QPainter& painter = frame.painter;
   const double from = frame.scale.near_x_of(window.start), to = frame.scale.near_x_of(window.end);
@@ -30,7 +30,7 @@ void paint_measure(const Frame& frame, model::Window window, double y, const QSt
   if (plate.right() > frame.scale.right()) plate.moveRight(from - 5);
   if (plate.left() < frame.scale.left) plate.moveLeft(frame.scale.left);
   const QRectF bar(from, y - 1, to - from, 2);
-  painter.fillRect((bar | plate).adjusted(-4, -2, 4, 2), backdrop);
+  painter.fillRect((bar | plate).adjusted(-4, -2, 4, 2), theme().surface);
   painter.fillRect(bar, colour);
   for (const double x : {from, to}) painter.fillRect(QRectF(x - 1, y - 6, 2, 12), colour);
   painter.setPen(Qt::NoPen);
@@ -68,12 +68,15 @@ void paint_link(const Frame& frame, const Layout& layout, const timeline::Detail
 }
 
 // What a stopwatch or a phase saw on the host, and under it how long its work went on.
-void paint_work(const Frame& frame, const QRect& lanes, const timeline::Item& item,
-                const QRectF& area, model::Window work) {
+void paint_work(const Frame& frame, const Layout& layout, const QRect& lanes,
+                const timeline::Item& item, const QRectF& area, model::Window work) {
   QPainter& painter = frame.painter;
   const double step = painter.fontMetrics().height() + 6;
-  const bool fits_below = area.bottom() + 2 * step <= lanes.bottom();
-  const double y = (fits_below ? area.bottom() : area.top() - 2 * step) + step / 2;
+  // Under all lanes if there is room. Else above the item, as the calls below it explain it.
+  const double free_top = layout.visible_lines().back().bottom();
+  const double y = step / 2 + (free_top + 2 * step <= lanes.bottom() + 1 ? free_top
+                               : area.top() - 2 * step >= lanes.top()    ? area.top() - 2 * step
+                                                                         : area.bottom());
   const bool is_stopwatch = frame.timeline.rows()[item.row].kind == timeline::RowKind::stopwatches;
   const bool is_wrong = frame.timeline.look(item.look).tone == timeline::Look::Tone::wrong_timer;
   painter.fillRect(band_of(work, frame.scale, lanes), translucent(theme().accent, 0.13));
@@ -109,26 +112,25 @@ void paint_selection(const Frame& frame, const Layout& layout, const QRect& lane
     painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(theme().text, 2));
     painter.drawRect(*area);
-    if (details.work) paint_work(frame, lanes, item, *area, *details.work);
+    if (details.work) paint_work(frame, layout, lanes, item, *area, *details.work);
   }
   painter.restore();
 }
 
-void paint_range(const Frame& frame, const QRect& ruler, const QRect& lanes, model::Window range,
+void paint_range(const Frame& frame, const QRect& lanes, model::Window range,
                  const QString& measure) {
   if (!is_in_view(range, frame.scale)) return;
   QPainter& painter = frame.painter;
   painter.save();
-  painter.setClipRect(ruler | lanes);
+  painter.setClipRect(lanes);
   const QRectF band = band_of(range, frame.scale, lanes);
   painter.fillRect(band, translucent(theme().accent, 0.12));
   for (const double x : {band.left(), band.right()}) {
     painter.fillRect(QRectF(x - 0.5, band.top(), 1, band.height()), theme().accent);
   }
-  // The ruler's own figures would show round the measure.
-  painter.fillRect(ruler.adjusted(0, 0, 0, -1), theme().window);
   painter.setRenderHint(QPainter::Antialiasing);
-  paint_measure(frame, range, QRectF(ruler).center().y(), measure, theme().accent, Qt::transparent);
+  paint_measure(frame, range, lanes.top() + painter.fontMetrics().height() / 2.0 + 4, measure,
+                theme().accent);
   painter.restore();
 }
 

@@ -14,8 +14,7 @@ std::optional<QRectF> area_of(const timeline::Item& item, const Layout& layout, 
 void paint_selection(const Frame& frame, const Layout& layout, const QRect& lanes,
                      const timeline::Item& item, const timeline::Details& details);
 
-/// Its measure goes into the ruler.
-void paint_range(const Frame& frame, const QRect& ruler, const QRect& lanes, model::Window range,
+void paint_range(const Frame& frame, const QRect& lanes, model::Window range,
                  const QString& measure);
 
 /// Hatches the stretches in which capture was off.

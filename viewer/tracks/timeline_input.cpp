@@ -91,6 +91,12 @@ QString TimelineView::measure_of(model::Window range, std::optional<QPoint> on) 
       text += ", " + amount_at(timeline, line->row, range);
       return;
     }
+    if (row.kind == RowKind::gaps) {
+      const bool has_several = timeline.summary()->devices.size() > 1;
+      text += (has_several ? ", all GPUs idle for " : ", idle for ") +
+              duration(timeline.gaps_in(range).total());
+      return;
+    }
     std::vector<timeline::Piece> pieces;
     timeline.pieces(line->row, *canvas_.layout.level_at(*line, on->y()),
                     {range.start, range.end, 2048}, timeline::no_deadline, pieces);
@@ -270,6 +276,8 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
     held_keys_.insert(key);
     since_key_.start();
     apply_key(key, tap_seconds);
+  } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
+    return find_next(!event->modifiers().testFlag(Qt::ShiftModifier));
   } else if (key == Qt::Key_Left || key == Qt::Key_Right) {
     canvas_.viewport.pan(key == Qt::Key_Left ? -widths_per_notch : widths_per_notch);
   } else {

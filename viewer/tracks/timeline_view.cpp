@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "support/error.hpp"
+#include "support/units.hpp"
 
 namespace kernscope::viewer {
 namespace {
@@ -294,17 +295,20 @@ void TimelineView::match_looks() {
     canvas_.matches.reset();
     return update();
   }
-  matcher_.start([timeline = session_.timeline(), text = search_.toStdString()](
-                     const Progress&) { return timeline->looks_matching(text); },
-                 [this](std::vector<bool> matches) {
-                   const bool is_any = std::ranges::find(matches, true) != matches.end();
-                   Q_EMIT session_.remarked(
-                       is_any ? "Enter goes to the next match, and Shift+Enter to the previous."
-                              : "Nothing has such a name.");
-                   canvas_.matches = std::move(matches);
-                   update();
-                   if (pending_find_) find_next(*std::exchange(pending_find_, std::nullopt));
-                 });
+  matcher_.start(
+      [timeline = session_.timeline(), text = search_.toStdString()](const Progress&) {
+        return timeline->looks_matching(text);
+      },
+      [this](std::vector<bool> matches) {
+        const auto names = std::ranges::count(matches, true);
+        Q_EMIT session_.remarked(
+            names > 0 ? plain(count_of(names, "name")) +
+                            " found. Enter goes to the next match, and Shift+Enter to the previous."
+                      : "Nothing has such a name.");
+        canvas_.matches = std::move(matches);
+        update();
+        if (pending_find_) find_next(*std::exchange(pending_find_, std::nullopt));
+      });
 }
 
 void TimelineView::find_next(bool forward) {

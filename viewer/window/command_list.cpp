@@ -17,7 +17,7 @@ namespace {
 constexpr std::pair<const char*, const char*> gestures[] = {
     {"Zoom about the pointer", "Wheel, or W and S"},
     {"Pan", "A and D, Shift+wheel, or Shift+drag"},
-    {"Scroll the tracks", "Up and Down, or the wheel on their names"},
+    {"Scroll the tracks", "Up, Down, or the wheel on the names"},
     {"Measure, and limit the tables to a range", "Drag"},
     {"Zoom to an item", "Double click"},
     {"Fold or pin a track", "Click its name, or its pin"}};
@@ -48,7 +48,7 @@ class CommandList : public QDialog {
     column->addWidget(list_);
     connect(typed, &QLineEdit::textChanged, this, &CommandList::narrow);
     connect(list_, &QTreeWidget::itemClicked, this, &CommandList::run);
-    resize(fontMetrics().averageCharWidth() * 92, fontMetrics().height() * 40);
+    resize(fontMetrics().averageCharWidth() * 104, fontMetrics().height() * 40);
   }
 
  protected:

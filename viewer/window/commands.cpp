@@ -150,6 +150,7 @@ void MainWindow::add_search(QMenu& menu, QToolBar& bar) {
     connect(field, &QLineEdit::textChanged, this, &MainWindow::apply_settings);
   }
   connect(search_, &QLineEdit::returnPressed, this, [this] {
+    view()->setFocus();
     view()->find_next(!QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier));
   });
 

@@ -137,6 +137,7 @@ FindingsPane::FindingsPane(Session& session, QWidget* parent)
     : QScrollArea(parent), session_(session) {
   setObjectName("findings");
   setWidgetResizable(true);
+  setMinimumWidth(fontMetrics().averageCharWidth() * 44);
   setFrameShape(QFrame::NoFrame);
   setBackgroundRole(QPalette::Base);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

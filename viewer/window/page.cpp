@@ -132,11 +132,20 @@ Ns length_of(model::Window window) {
   return window.end - window.start;
 }
 
+// From the first loop to the last, as a stall within them counts in a comparison.
+model::Window work_of(const TimelineView* view) {
+  using Kind = analysis::RunPart::Kind;
+  model::Window work = view->session().timeline()->working_stretch();
+  if (view->session().summary() == nullptr) return work;
+  for (const analysis::RunPart& part : view->session().summary()->parts) {
+    if (part.kind == Kind::loop)
+      work = {std::min(work.start, part.start), std::max(work.end, part.end)};
+  }
+  return work;
+}
+
 // Each starts at its own GPU work, and has room for the other's.
 void frame_alike(std::array<TimelineView*, 2> views) {
-  const auto work_of = [](const TimelineView* view) {
-    return view->session().timeline()->working_stretch();
-  };
   const Ns length = std::max(length_of(work_of(views[0])), length_of(work_of(views[1])));
   Ns extent = 0;
   for (const TimelineView* view : views) {

@@ -11,8 +11,6 @@ namespace {
 namespace event = model::memory_event;
 using Does = MemoryRole::Does;
 
-constexpr std::int32_t out_of_memory = 2;  // The same in the runtime, the driver and HIP.
-
 constexpr std::pair<std::string_view, Does> event_roles[] = {
     {event::allocation, Does::allocation},
     {event::tensor, Does::tensor},
@@ -31,7 +29,8 @@ MemoryRole allocating_role(std::string_view name, const model::Label& label) {
   const Pool pool = holds(name, "Host")      ? Pool::pinned
                     : holds(name, "Managed") ? Pool::managed
                                              : Pool::device;
-  if (label.result != 0) return {label.result == out_of_memory ? Does::fail : Does::nothing, pool};
+  if (label.result != 0)
+    return {label.result == out_of_memory_code ? Does::fail : Does::nothing, pool};
   // A graph allocates when it is launched, and an array's size depends on its format.
   if (!took_effect(label) || holds(name, "Array")) return {Does::allocate_unsized, pool};
   if (name.ends_with("MemSetAccess")) return {};

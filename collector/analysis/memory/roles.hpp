@@ -7,6 +7,9 @@
 
 namespace kernscope::analysis {
 
+inline constexpr std::int32_t out_of_memory_code =
+    2;  // The same in the runtime, the driver and HIP.
+
 /// What a call or a memory event does to the memory that is held.
 struct MemoryRole {
   enum class Does : std::uint8_t {

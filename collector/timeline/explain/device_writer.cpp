@@ -70,7 +70,14 @@ Ns DeviceWriter::add_gap_part(Ns from, Ns time, analysis::Cause cause, const Gap
 }
 
 void DeviceWriter::add_phase(std::int32_t depth, Window work, LookId look, const Timed& call) {
-  projected_.add(depth, Glance::of(work.start, work.end, look), pack(call, work.start, packer_));
+  // Phases that follow each other on the host may overlap on the GPU, so a depth has a few levels.
+  constexpr std::size_t levels_of_depth = 4;
+  std::size_t level = std::min(depth * levels_of_depth, LevelsWriter::max_levels - levels_of_depth);
+  const std::size_t last = level + levels_of_depth - 1;
+  if (projected_ends_.size() <= last) projected_ends_.resize(last + 1, INT64_MIN);
+  while (level < last && projected_ends_[level] > work.start) ++level;
+  projected_ends_[level] = std::max(projected_ends_[level], work.end);
+  projected_.add(level, Glance::of(work.start, work.end, look), pack(call, work.start, packer_));
 }
 
 Explanation::Device DeviceWriter::finish() {

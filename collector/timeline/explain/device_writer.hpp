@@ -40,6 +40,7 @@ class DeviceWriter {
   std::vector<StripWriter> gaps_;  // By cause.
   StripWriter busy_;
   LevelsWriter projected_;
+  std::vector<Ns> projected_ends_;  // By level.
   model::Packer packer_;
 
   Glance busy_now_;
