@@ -24,4 +24,5 @@ require_test_environments() {
       "${words[@]:1}" >&2 </dev/null || die "$tool could not create $folder"
     echo "$folder $entry" >"$folder/made-from"
   done
+  export PATH=$PATH:$deps_dir/envs/julia/bin # The recorder's own tests with Julia look there.
 }
