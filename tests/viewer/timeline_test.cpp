@@ -172,7 +172,8 @@ class TimelineTest : public QObject {
       QCOMPARE(colour_at(RowKind::gaps, loop_start + 115 * us), theme().surface.rgb());
     }
     click(RowKind::gaps, loop_start + 60 * us);
-    QVERIFY(session->details().whole == model::Window(loop_start + 30 * us, loop_start + 104 * us));
+    QVERIFY(
+        (session->details().whole == model::Window{loop_start + 30 * us, loop_start + 104 * us}));
     QVERIFY2(session->details().sentence.find("app.cu:12") != std::string::npos,
              session->details().sentence.c_str());
   }

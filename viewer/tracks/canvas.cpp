@@ -13,8 +13,6 @@
 namespace kernscope::viewer {
 namespace {
 
-using timeline::RowKind;
-
 constexpr int margin = 8, indent = 14, pin_width = 20;
 
 class CanvasPainter {
