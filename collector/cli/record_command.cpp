@@ -4,6 +4,7 @@
 #include "cli/destination.hpp"
 #include "cli/files.hpp"
 #include "cli/terminal.hpp"
+#include "record/inherited.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::cli {
@@ -51,12 +52,17 @@ void tell_outcome(const record::Outcome& outcome, const Arguments& arguments, Fi
   if (!arguments.quiet) tell("Saved " + outcome.path);
 }
 
+record::Outcome record_program(const Arguments& arguments) {
+  const record::KeptDescriptors for_the_log(log_path(arguments));
+  return record::run(arguments.operands, arguments.record, say);
+}
+
 }  // namespace
 
 int run_record(const Arguments& arguments) {
   check_log_file(arguments);
   try {
-    record::Outcome outcome = record::run(arguments.operands, arguments.record, say);
+    record::Outcome outcome = record_program(arguments);
     FindingCheck check(arguments.fail_on);
     tell_outcome(outcome, arguments, check);
     const int check_code = check.conclude();

@@ -12,7 +12,7 @@ namespace kernscope::record {
 namespace {
 
 // Changes with any change to what checkpoint_state.cpp lists.
-constexpr int checkpoint_version = 1;
+constexpr int checkpoint_version = 2;
 
 std::string path_in(const Session& session) {
   return session.folder() + "/checkpoint";
@@ -33,7 +33,7 @@ Origin::Origin(const Session& session)
 Plan plan_for(const Session& session, const Options& options, const std::string& path,
               const std::vector<std::string>& command) {
   return {Origin(session), options, std::filesystem::absolute(path),
-          shareable_command_line(command)};
+          shareable_command_line(command), ""};
 }
 
 void write_checkpoint(const Session& session, const Archive& archive) {

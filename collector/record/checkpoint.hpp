@@ -23,8 +23,9 @@ struct Origin {
 struct Plan {
   Origin origin;
   Options options;
-  std::string path;     // Absolute.
-  std::string command;  // With secrets masked.
+  std::string path;           // Absolute.
+  std::string command;        // With secrets masked.
+  std::string file_identity;  // Of the file that this run has made.
   bool is_recoverable = true;
 
   void keep(Archive& archive);

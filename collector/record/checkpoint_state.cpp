@@ -6,7 +6,7 @@
 namespace kernscope::record {
 
 void Plan::keep(Archive& archive) {
-  archive(origin, path, command, options.profile_from_start, options.capture_range,
+  archive(origin, path, file_identity, command, options.profile_from_start, options.capture_range,
           options.capture_signal, options.delay_seconds, options.duration_seconds,
           options.max_bytes, options.api_mode, options.sync_depth);
 }

@@ -21,16 +21,17 @@ void allow_many_files() {
 
 GuardedCollector::GuardedCollector(const Session& session, const Plan& plan, RecordingFile& file,
                                    std::int64_t pid, Say say)
-    : session_(session), path_(file.path()), say_(std::move(say)) {
+    : session_(session), file_(file), say_(std::move(say)) {
   allow_many_files();
   bool is_ours = false;
   guard([&] {
     file.begin();
     is_ours = true;
+    if (identity_of(plan.path) != plan.file_identity) fail("it has been moved or replaced");
     collector_.emplace(session, plan, pid);
     has_file_ = true;
   });
-  if (is_ours && !has_file_) unlink(path_.c_str());
+  if (is_ours && !has_file_) file.remove();
   if (const int signal = plan.options.capture_signal; signal != 0) {
     say_(fmt::format("capture is off; `kill -{} {}` turns it on and off",
                      signal_name(signal).substr(3), getpid()));
@@ -41,12 +42,23 @@ void GuardedCollector::guard(const std::function<void()>& action) {
   try {
     action();
   } catch (const std::exception& error) {
-    // The spool stops growing, and the processes count what no longer fits.
-    session_.shared().chunk_limit = 0;
-    if (collector_) dropped_before_failure_ = collector_->dropped_by_released_processes();
-    collector_.reset();
-    failure_ = fmt::format("recording to {} stopped: {}", path_, error.what());
+    stop(fmt::format("recording to {} stopped: {}", file_.path(), error.what()));
   }
+}
+
+void GuardedCollector::stop(std::string failure) {
+  // The spool stops growing, and the processes count what no longer fits.
+  session_.shared().chunk_limit = 0;
+  if (collector_) dropped_before_failure_ = collector_->dropped_by_released_processes();
+  collector_.reset();
+  failure_ = std::move(failure);
+}
+
+void GuardedCollector::stop_if_file_is_gone() {
+  if (!has_file_ || !path().empty()) return;
+  has_file_ = false;
+  stop(fmt::format("{} was removed or replaced during the run, so this run is not saved",
+                   file_.path()));
 }
 
 void GuardedCollector::use(const std::function<void(Collector&)>& action) {
@@ -55,13 +67,14 @@ void GuardedCollector::use(const std::function<void(Collector&)>& action) {
 
 bool GuardedCollector::drain() {
   bool has_backlog = false, is_over = false;
+  stop_if_file_is_gone();
   use([&](Collector& collector) {
     has_backlog = collector.drain();
     is_over = collector.is_over();
   });
   if (!is_over) return has_backlog;
   finish();
-  if (failure_.empty()) say_(fmt::format("capture is over, and {} is finished", path_));
+  if (failure_.empty()) say_(fmt::format("capture is over, and {} is finished", path()));
   return false;
 }
 
@@ -86,7 +99,7 @@ void GuardedCollector::count_losses() {
       lost += spool.unsaved_records() + spool.dropped();
     }
     failure_ += fmt::format("; about {} lost", count_of(lost, "record"));
-    if (has_file_) store::note_loss(path_, *ending_, lost);
+    if (has_file_) store::note_loss(path(), *ending_, lost);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to tell.
   }
 }
@@ -94,7 +107,8 @@ void GuardedCollector::count_losses() {
 void GuardedCollector::finish() {
   use([](Collector& collector) { collector.finish(); });
   collector_.reset();
-  if (failure_.empty() || !ending_) return;
+  stop_if_file_is_gone();
+  if (failure_.empty() || !ending_ || file_.present_path().empty()) return;
   count_losses();
   ending_.reset();
 }

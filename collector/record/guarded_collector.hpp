@@ -26,15 +26,19 @@ class GuardedCollector {
   void program_ended(const Ending& ending);
   void finish();
 
-  bool has_file() const { return has_file_; }
+  /// Where the recording is now; empty if there is none, or none any longer.
+  std::string path() const { return has_file_ ? file_.present_path() : ""; }
+
   const std::string& failure() const { return failure_; }
 
  private:
   void guard(const std::function<void()>& action);
+  void stop(std::string failure);
+  void stop_if_file_is_gone();
   void count_losses();
 
   const Session& session_;
-  std::string path_;
+  const RecordingFile& file_;
   Say say_;
   std::optional<Collector> collector_;
   bool has_file_ = false;

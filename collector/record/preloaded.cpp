@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <filesystem>
 #include <sstream>
 
 #include "record/guarded_collector.hpp"
+#include "record/inherited.hpp"
 #include "record/program.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -24,14 +24,7 @@ void say(const std::string& text) {
 void detach() {
   if (const pid_t child = fork(); child != 0) _exit(child < 0 ? 1 : 0);
   setsid();
-  std::vector<int> inherited;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
-    inherited.push_back(std::stoi(entry.path().filename()));
-  }
-  for (const int descriptor : inherited) {
-    if (descriptor > STDERR_FILENO) close(descriptor);
-  }
+  for (const int descriptor : inherited_descriptors()) close(descriptor);
   // Nothing else may take the number of a standard stream that the program lacks.
   for (int spare = 0; spare >= 0 && spare <= STDERR_FILENO;) {
     spare = open("/dev/null", O_RDWR);
@@ -58,7 +51,8 @@ void collect(std::int64_t pid, const Options& options) {
   const std::vector<std::string> command = command_of(pid);
   RecordingFile file(command, options, pid, say);
   const Session session(options, command.front());
-  const Plan plan = plan_for(session, options, file.path(), command);
+  Plan plan = plan_for(session, options, file.path(), command);
+  plan.file_identity = file.identity();
   write_checkpoint(session, plan);
   spool::Session& shared = session.shared();
   shared.program = static_cast<std::int32_t>(pid);
@@ -77,7 +71,7 @@ void collect(std::int64_t pid, const Options& options) {
     if (session.process_files().empty()) return;
   }
   GuardedCollector collector(session, plan, file, pid, say);
-  if (!collector.has_file()) throw Error(collector.failure());
+  if (collector.path().empty()) throw Error(collector.failure());
   let_program_go();
 
   const auto pause = [&](int timeout_ms) {
@@ -101,9 +95,9 @@ void collect(std::int64_t pid, const Options& options) {
     say(collector.failure());
   } else if (is_empty && options.output.empty()) {
     // With LD_PRELOAD exported, every `ls` would leave a file.
-    unlink(file.path().c_str());
+    file.remove();
   } else {
-    say(fmt::format("saved {0}; `kernscope report {0}` reads it", file.path()));
+    say(fmt::format("saved {0}; `kernscope report {0}` reads it", collector.path()));
   }
 }
 

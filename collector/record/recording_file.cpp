@@ -81,14 +81,18 @@ RecordingFile::RecordingFile(const std::vector<std::string>& command, const Opti
     claim_free_name(short_name_of(command));
     return;
   }
-  file_.emplace(wanted, options.overwrite);
+  create(wanted, options.overwrite);
   if (file_->draft_path() == path()) fail("{}: a recording must be an ordinary file", path());
   claimed_ = options.overwrite == Overwrite::no;
   if (claimed_) file_->publish();
 }
 
 RecordingFile::~RecordingFile() {
-  if (claimed_ && !begun_) unlink(path().c_str());
+  if (claimed_ && !begun_) remove();
+}
+
+void RecordingFile::create(const std::string& name, Overwrite overwrite) {
+  held_ = HeldFile(file_.emplace(name, overwrite).draft_path());
 }
 
 void RecordingFile::claim_free_name(const std::string& stem) {
@@ -96,7 +100,8 @@ void RecordingFile::claim_free_name(const std::string& stem) {
     const std::string name = stem + (number > 1 ? fmt::format("-{}", number) : "") + ".kscope";
     if (is_taken(name)) continue;
     try {
-      file_.emplace(name, Overwrite::no).publish();
+      create(name, Overwrite::no);
+      file_->publish();
       claimed_ = true;
     } catch (const Error&) {
       // Another rank may have been quicker.

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "record/record.hpp"
+#include "support/held_file.hpp"
 
 namespace kernscope::record {
 
@@ -19,6 +20,12 @@ class RecordingFile {
 
   const std::string& path() const { return file_->path(); }
 
+  /// Where the file is now, once it has begun; empty if it has been removed or replaced.
+  std::string present_path() const { return held_.is_at(path()) ? path() : held_.path(); }
+
+  std::string identity() const { return identity_of(file_->draft_path()); }
+  void remove() const { held_.remove(); }
+
   bool replaces_another() const;
 
   /// From here on the file exists, empty, and stays.
@@ -26,8 +33,10 @@ class RecordingFile {
 
  private:
   void claim_free_name(const std::string& stem);
+  void create(const std::string& name, Overwrite overwrite);
 
   std::optional<OutputFile> file_;
+  HeldFile held_;
   bool claimed_ = false, begun_ = false;
 };
 

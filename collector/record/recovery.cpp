@@ -1,5 +1,6 @@
 #include "record/recovery.hpp"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -9,6 +10,9 @@
 #include <filesystem>
 
 #include "record/collector.hpp"
+#include "record/spool_folder.hpp"
+#include "store/sqlite.hpp"
+#include "support/held_file.hpp"
 #include "support/process.hpp"
 
 namespace kernscope::record {
@@ -23,8 +27,7 @@ constexpr std::uint32_t max_attempts = 10;
 void remove_unless_new(const std::string& folder) {
   struct stat status {};
   if (stat(folder.c_str(), &status) != 0 || std::time(nullptr) - status.st_mtime < 10) return;
-  std::error_code ignored;
-  fs::remove_all(folder, ignored);
+  remove_spool_folder(folder);
 }
 
 bool is_session_of_this_version(const Descriptor& file) {
@@ -41,6 +44,38 @@ bool program_runs(const Session& session) {
   const std::string name = fs::path(session.folder()).filename();
   return read_small_file(process + "environ").find(name) != std::string::npos ||
          read_small_file(process + "maps").find(name) != std::string::npos;
+}
+
+// As the file stands, with no journal rolled back. None if it is half written, or no recording.
+std::optional<model::Ns> origin_in(const std::string& path) {
+  if (!fs::is_regular_file(path)) return std::nullopt;
+  try {
+    store::Database database(path, store::Database::Access::foreign);
+    const model::Ns origin = database.integer("SELECT origin_unix_ns FROM _run");
+    return origin != 0 ? std::optional(origin) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// A journal holds the row of its run, and so the origin, as SQLite stores a number.
+void remove_journal_of(const Plan& plan) {
+  const std::string path = plan.path + "-journal";
+  const HeldFile journal(path);
+  const std::uint64_t origin = htobe64(plan.origin.unix_ns);
+  const std::string_view bytes(reinterpret_cast<const char*>(&origin), sizeof origin);
+  if (read_small_file(path).find(bytes) != std::string::npos) journal.remove();
+}
+
+// Any reader would roll the run's journal back into a file that has taken its place.
+bool was_replaced(const Plan& plan) {
+  const std::optional<model::Ns> origin = origin_in(plan.path);
+  const bool is_same_file = identity_of(plan.path) == plan.file_identity;
+  // A copy of this run's file needs the journal. And `cp` keeps the inode that it writes over.
+  if (origin == plan.origin.unix_ns) return !is_same_file;
+  if (is_same_file && !origin) return false;
+  remove_journal_of(plan);
+  return true;
 }
 
 // Reading it also rolls back a commit that the kill has cut short, which may leave it empty.
@@ -93,7 +128,7 @@ bool collect(const Session& session, Collector& collector) {
 
 // Returns whether the spool is of no more use.
 bool recover(const Session& session, const Plan& plan, Archive& state, const Say& say) {
-  if (!fs::exists(plan.path)) return true;
+  if (was_replaced(plan)) return true;
   std::optional<model::Catalog> catalog = catalog_in(plan.path);
   const bool has_state = !state.is_used_up();
   const bool is_this_run =

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "record/guarded_collector.hpp"
+#include "record/inherited.hpp"
 #include "record/program.hpp"
 #include "support/process.hpp"
 
@@ -118,10 +119,12 @@ Outcome run(const std::vector<std::string>& command, const Options& options, con
       !session.folder().starts_with(std::filesystem::absolute(chosen).string())) {
     say(fmt::format("{} has no room for the spool, which goes to {}", chosen, session.folder()));
   }
-  const Plan plan = plan_for(session, options, file.path(), command);
+  Plan plan = plan_for(session, options, file.path(), command);
+  plan.file_identity = file.identity();
   write_checkpoint(session, plan);
   const pid_t pid = start_program(command, library, session, inbox);
   release_standard_streams(options.keeps_standard_output);
+  release_inherited_descriptors();
   GuardedCollector collector(session, plan, file, pid, say);
   Supervisor supervisor(inbox, collector, options, say);
 
@@ -135,7 +138,7 @@ Outcome run(const std::vector<std::string>& command, const Options& options, con
                            outcome.signal});
   supervisor.await_descendants();
   collector.finish();
-  outcome.path = collector.has_file() ? file.path() : "";
+  outcome.path = collector.path();
   outcome.failure = collector.failure();
   return outcome;
 }

@@ -12,6 +12,7 @@
 #include "record/cupti_search.hpp"
 #include "record/python_hook.hpp"
 #include "record/samples/linux_kernel.hpp"
+#include "record/spool_folder.hpp"
 #include "spool/sampling.hpp"
 #include "spool/text_hash.hpp"
 #include "support/file_system.hpp"
@@ -22,8 +23,6 @@ namespace kernscope::record {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view folder_prefix = "kernscope-spool-";
 
 std::uintmax_t free_bytes(const std::string& folder) {
   std::error_code error;
@@ -90,13 +89,9 @@ std::string spool_root() {
 std::vector<std::string> existing_spools() {
   std::vector<std::string> folders;
   for (const std::string& root : possible_roots()) {
-    for (const std::string& name : names_starting_with(root, folder_prefix)) {
+    for (const std::string& name : names_starting_with(root, "kernscope-")) {
       std::string folder = fs::path(root) / name;
-      struct stat status {};
-      if (lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
-          status.st_uid == geteuid()) {
-        folders.push_back(std::move(folder));
-      }
+      if (is_spool_folder(folder)) folders.push_back(std::move(folder));
     }
   }
   return folders;
@@ -110,18 +105,14 @@ Session::Session(std::string folder, Descriptor file)
 Session::Session(const Options& options, const std::string& program) {
   const std::string root = spool_root();
   if (root.empty()) fail("{}", no_room_for_spool);
-  folder_ = fmt::format("{}/{}XXXXXX", root, folder_prefix);
-  if (mkdtemp(folder_.data()) == nullptr) {
-    fail_with_errno("cannot create the spool in " + root +
-                    " (KERNSCOPE_SPOOL names another folder)");
-  }
+  folder_ = create_spool_folder(root);
   try {
     create_shared_page(options, program);
     remember_own_rank(folder_);
     offer_python_hook(folder_, options.annotate);
     if (options.host_sampling) invite_announcements();
   } catch (...) {
-    fs::remove_all(folder_);
+    remove_spool_folder(folder_);
     throw;
   }
 }
@@ -129,8 +120,7 @@ Session::Session(const Options& options, const std::string& program) {
 Session::~Session() {
   if (stays_) return;
   shared_->closed = true;
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+  remove_spool_folder(folder_);
   shared_->root_released = true;
 }
 

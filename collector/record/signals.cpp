@@ -8,6 +8,7 @@
 
 #include <iterator>
 
+#include "record/inherited.hpp"
 #include "support/error.hpp"
 
 namespace kernscope::record {
@@ -34,6 +35,7 @@ std::optional<siginfo_t> await(const sigset_t& signals, int timeout_ms) {
   std::memset(program_invocation_name, 0, length);
   if (length > name.size()) name.copy(program_invocation_name, name.size());
   prctl(PR_SET_NAME, name.data());
+  release_inherited_descriptors();
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(stream);
 
   for (int signal = 0; read(socket, &signal, sizeof signal) > 0;) {

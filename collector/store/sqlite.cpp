@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include "store/following_vfs.hpp"
 #include "support/error.hpp"
 #include "support/file_system.hpp"
 
@@ -45,12 +46,16 @@ Database::Database(const std::string& path, Access access) {
   // Counting allocations takes a lock each time.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   const bool foreign = access == Access::foreign;
-  const char* options = foreign ? "?immutable=1" : refuses_locks(path) ? "?vfs=unix-none" : "";
+  const bool with_locks = foreign || !refuses_locks(path);
+  const char* vfs = access == Access::write ? following_vfs(with_locks)
+                    : with_locks            ? nullptr
+                                            : "unix-none";
+  const char* options = foreign ? "?immutable=1" : "";
   sqlite3* opened = nullptr;
   const int result = sqlite3_open_v2((file_uri(path) + options).c_str(), &opened,
                                      (foreign ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
                                          SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-                                     nullptr);
+                                     vfs);
   handle_.reset(opened);
   if (result != SQLITE_OK) fail_with_message(opened);
   if (access == Access::write) return;

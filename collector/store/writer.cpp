@@ -154,7 +154,9 @@ struct Writer::State {
   }
 
   void begin() {
-    if (sqlite3_get_autocommit(database.handle()) != 0) database.execute("BEGIN");
+    if (sqlite3_get_autocommit(database.handle()) == 0) return;
+    // Every commit writes the run anew. Its old row leads the journal, and tells whose that is.
+    database.execute("BEGIN; DELETE FROM _run");
   }
 
   void write_catalog(const model::Catalog& catalog) {

@@ -174,8 +174,9 @@ TEST_F(Endings, ASpoolThatCannotBeRecoveredIsRemoved) {
   running.wait();
   const auto orphan = std::filesystem::directory_iterator(spool.path())->path();
   std::filesystem::resize_file(orphan / "checkpoint", 100);
-  const std::string stump = spool.file("kernscope-spool-stump");
+  const std::string stump = spool.file("kernscope-spool-aB3dE6");
   std::filesystem::create_directory(stump);
+  spool.write("kernscope-spool-aB3dE6/made-by-kernscope", "");
   std::filesystem::last_write_time(stump, std::chrono::file_clock::now() - std::chrono::minutes(1));
   EXPECT_TRUE(comes_true([&] { return report(), std::filesystem::is_empty(spool.path()); }));
 }
