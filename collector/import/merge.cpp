@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "import/clocks/axis.hpp"
 #include "import/import.hpp"
 #include "model/limits.hpp"
 #include "model/ranks.hpp"
+#include "support/error.hpp"
 
 namespace kernscope::import {
 namespace {
@@ -173,6 +175,42 @@ void separate_pids(std::span<const model::Recording> recordings, model::Catalog&
   }
 }
 
+// A wildcard easily takes in both the ranks' files and what was merged from them. No two processes
+// agree in all of this, to the nanosecond.
+void refuse_repeated_processes(std::span<const model::Recording> recordings) {
+  struct Extent {
+    std::int64_t events = 0;
+    Ns start = INT64_MAX, end = INT64_MIN;
+  };
+  std::map<std::array<std::int64_t, 5>, std::size_t> holders;
+  for (std::size_t file = 0; file < recordings.size(); ++file) {
+    const model::Catalog& catalog = recordings[file].catalog();
+    if (catalog.run.origin_unix_ns + catalog.run.start < model::least_unix_time) continue;
+    std::map<model::ProcessId, Extent> extents;
+    for (const model::Block& block : recordings[file].blocks()) {
+      Extent& extent = extents[catalog.tracks[block.track].process];
+      extent = {extent.events + block.count, std::min(extent.start, block.first_start),
+                std::max(extent.end, block.last_end)};
+    }
+    for (const auto& [id, extent] : extents) {
+      const model::Process& process = catalog.processes[id];
+      const std::int64_t pid = process.pid % pid_step;
+      // Aligning clocks moves a process, so its start counts only where little else tells.
+      const Ns start = extent.events < 100 ? catalog.run.origin_unix_ns + extent.start : 0;
+      const std::size_t first =
+          holders
+              .try_emplace({pid, process.rank, extent.events, extent.end - extent.start, start},
+                           file)
+              .first->second;
+      if (first == file) continue;
+      fail(
+          "files {} and {} both hold the same run of process {}, which would count twice: leave "
+          "one out",
+          first + 1, file + 1, pid);
+    }
+  }
+}
+
 void merge_descriptions(std::span<const model::Recording> recordings, const Axis& axis,
                         model::Catalog& catalog) {
   catalog.run = merged_run(recordings, axis);
@@ -190,6 +228,7 @@ void merge_descriptions(std::span<const model::Recording> recordings, const Axis
 void merge(std::span<const model::Recording> recordings, model::Builder& builder,
            const Progress& progress) {
   const Axis axis = align(recordings);
+  refuse_repeated_processes(recordings);
   merge_descriptions(recordings, axis, builder.catalog());
 
   double blocks = 0, done = 0;

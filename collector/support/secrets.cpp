@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <initializer_list>
 
 namespace kernscope {
@@ -27,15 +28,25 @@ std::string_view leading_name(std::string_view text) {
   return text.substr(0, std::ranges::find_if_not(text, is_in_name) - text.begin());
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(letter));
+  return lower;
+}
+
 // Judged by its end, so that --hf-token is a secret and --tokenizer and --max-tokens are not.
+// A number may follow, as in HF_TOKEN_2.
 bool names_secret(std::string_view name) {
-  std::string lower;
-  for (const char letter : name) {
-    if (is_alphanumeric(letter)) lower += static_cast<char>(std::tolower(letter));
-  }
-  return lower == "pass" || lower == "sig" || name.ends_with("_PASS") ||
-         any_of({"token", "secret", "password", "passwd", "pwd", "passphrase", "key", "credential",
-                 "credentials", "auth", "authorization", "bearer", "cookie", "signature"},
+  std::string lower = lower_case(name.substr(0, name.find_last_not_of("0123456789_-.") + 1));
+  const std::string last_word = lower.substr(lower.find_last_of("_-.") + 1);
+  std::erase_if(lower, std::not_fn(is_alphanumeric));
+  const bool is_over_data = any_of(
+      {"forward", "backward", "fwd", "bwd", "single", "multi", "one", "two", "first", "second"},
+      [&](std::string_view word) { return lower.ends_with(std::string(word) + "pass"); });
+  return (last_word == "pass" && !is_over_data) || lower == "sig" ||
+         any_of({"token", "secret", "secrets", "password", "passwords", "passwd", "pwd",
+                 "passphrase", "key", "apikeys", "accesskeys", "credential", "credentials", "auth",
+                 "authorization", "bearer", "cookie", "cookies", "signature"},
                 [&](std::string_view word) { return lower.ends_with(word); });
 }
 
@@ -53,7 +64,7 @@ bool looks_like_token(std::string_view word) {
 }
 
 bool takes_login(std::string_view option) {
-  return option == "-u" || option == "--user";
+  return option == "-u" || option == "-U" || option == "--user" || option == "--proxy-user";
 }
 
 class Masker {
@@ -71,6 +82,7 @@ class Masker {
       } else {
         pass(std::max<std::size_t>(name.size(), 1));
         if (names_secret(name)) hide_value_of(name);
+        if (takes_login(name) || (name.starts_with("-u") && is_at(":"))) hide_password();
       }
     }
     return std::move(shown_);
@@ -103,10 +115,26 @@ class Masker {
     if (url.find('@') != npos && url.find(':') < url.find('/')) hide(url.find('@'));
   }
 
+  // What follows the option in -u USER:PASSWORD, --user=USER:PASSWORD or -uUSER:PASSWORD.
+  void hide_password() {
+    pass_any("= \t\\");
+    const std::string_view ends = is_at(quotes) ? rest_.substr(0, 1) : " \t\n\"'";
+    pass_any(quotes);
+    const std::size_t end = std::min(rest_.find_first_of(ends), rest_.size());
+    const std::size_t colon = rest_.substr(0, end).find(':');
+    if (colon == npos || rest_.substr(colon).starts_with("://")) return;
+    pass(colon + 1);
+    hide(end - colon - 1);
+  }
+
   // As in NAME=V, --name V, "name": "V", name = 'V', ["name"]="V" and Name: Bearer V.
   void hide_value_of(std::string_view name) {
     pass_any("\\\"']");
     pass_any(blanks);
+    // The value of these headers holds blanks and semicolons.
+    const std::string lower = lower_case(name);
+    const bool is_header =
+        is_at(":") && (lower.ends_with("authorization") || lower.ends_with("cookie"));
     if (is_at("=:") && !rest_.starts_with("://") && !rest_.starts_with("::")) {
       pass(1);
       pass_any(blanks);
@@ -115,11 +143,11 @@ class Masker {
     } else if (name != "Bearer" && (!name.starts_with('-') || rest_.starts_with("--"))) {
       return;
     }
-    for (const std::string_view scheme : {"Bearer ", "Basic ", "Token ", "token "}) {
-      if (rest_.starts_with(scheme)) pass(scheme.size());
+    for (const std::string_view scheme : {"bearer ", "basic ", "token "}) {
+      if (lower_case(rest_.substr(0, scheme.size())) == scheme) pass(scheme.size());
     }
     pass_any("\\");
-    if (!is_at(quotes)) return hide(rest_.find_first_of(" \t\n\"';"));
+    if (!is_at(quotes)) return hide(rest_.find_first_of(is_header ? "\n\"'" : " \t\n\"';"));
     const char quote = rest_.front();
     pass(1);
     hide(rest_.find(quote));
@@ -132,7 +160,12 @@ class Masker {
 // An argument is one value, whatever blanks and quotes it holds.
 std::string masked_argument(std::string_view before, std::string_view text) {
   const bool follows_name = before.starts_with('-') && leading_name(before) == before;
-  if (follows_name && names_secret(before) && !text.starts_with("--")) return std::string(mask);
+  // Configuration systems also take pairs of words, such as MODEL.TOKEN VALUE.
+  const bool follows_key =
+      leading_name(before) == before &&
+      std::ranges::none_of(before, [](unsigned char c) { return std::islower(c) != 0; });
+  if ((follows_name || follows_key) && names_secret(before) && !text.starts_with("--"))
+    return std::string(mask);
   const std::size_t colon = text.find(':');
   if (takes_login(before) && colon != npos) return std::string(text.substr(0, colon + 1)) += mask;
   const std::string_view name = leading_name(text);

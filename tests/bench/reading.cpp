@@ -52,8 +52,8 @@ void add_holistic_races() {
            on(file, "kernscope import {0} -f -o in.kscope && kernscope report in.kscope"), report);
   add_race("read/resnet50/compare", on(file, "kernscope compare {0} {0}"),
            on(file, holistic + std::string(" compare {0} {0}")));
-  const Script and_copy = [=] {
-    return file() + " " + made_by("second.json", "cp " + file() + " second.json");
+  const Script and_copy = [=] {  // With another pid.
+    return file() + " " + made_by("second.json", "sed s/25738/25739/g " + file() + " >second.json");
   };
   add_race("read/resnet50/two_ranks", on(and_copy, "kernscope report {0}"),
            on(and_copy, holistic + std::string(" report {0}")));

@@ -55,6 +55,12 @@ class Variables(LauncherCase):
         self.merge("r0.kscope", "r1.kscope")
         self.assertEqual(self.spins(), [(0, 1), (1, 1)])
 
+    def test_a_rank_s_file_is_not_merged_with_what_was_merged_from_it(self):
+        self.test_a_file_for_each_slurm_task_is_complete()
+        for files in (["r0.kscope", "r0.kscope"], ["r1.kscope", self.recording]):
+            with self.assertRaisesRegex(AssertionError, "files 1 and 2 both hold the same run"):
+                self.execute(KERNSCOPE, "report", *files)
+
     def test_each_machine_lacks_the_other_s_ranks_until_they_are_merged(self):
         launcher = 'for rank in $0; do RANK=$rank WORLD_SIZE=6 "$@"; done'
         for name, ranks in (("a", "0 1"), ("b", "2 3"), ("c", "4 5")):
