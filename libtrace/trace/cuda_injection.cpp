@@ -9,6 +9,7 @@
 #include "trace/fatal_signals.hpp"
 #include "trace/flusher.hpp"
 #include "trace/memory_records.hpp"
+#include "trace/own_threads.hpp"
 #include "trace/phase_sync.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/streams.hpp"
@@ -127,14 +128,19 @@ CUptiResult record_gpu_work() {
   return result;
 }
 
+// The flusher, and the worker on which CUPTI returns full buffers.
+CUptiResult start_threads() {
+  const StartingOwnThreads own;
+  return start_flusher() ? record_gpu_work() : CUPTI_ERROR_OUT_OF_MEMORY;
+}
+
 bool start_recording(const spool::Session& shared, spool::ProcessHeader& header) {
   if (!subscribe_to_cupti(shared, on_callback)) return false;
   header.cupti_version = cupti.version;
   header.simulated = cupti.simulated;
   fill_call_table();
   cupti.usable = true;
-  const bool flushing = start_flusher();
-  const CUptiResult result = flushing ? record_gpu_work() : CUPTI_ERROR_OUT_OF_MEMORY;
+  const CUptiResult result = start_threads();
   if (result != CUPTI_SUCCESS) {
     cupti.usable = false;
     report_problem(What::no_cupti, "CUPTI failed with %s.", cupti.describe(result));

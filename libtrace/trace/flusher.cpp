@@ -9,6 +9,7 @@
 
 #include "trace/api_tracing.hpp"
 #include "trace/clock_reads.hpp"
+#include "trace/own_threads.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/thread_state.hpp"
 
@@ -56,7 +57,6 @@ void flush(bool for_good) {
 }
 
 void* run(void* /*unused*/) {
-  pthread_setname_np(pthread_self(), "kernscope");
   for (std::int64_t wait_ms = first_period_ms;; wait_ms = std::min(2 * wait_ms, period_ms)) {
     sleep_while(finals_asked, finals_done, wait_ms);
     const std::uint32_t asked = finals_asked;
@@ -66,6 +66,7 @@ void* run(void* /*unused*/) {
     if (cupti.usable && (for_good || (running && !session()->closed))) flush(for_good);
     finals_done = asked;
     if (for_good) wake(finals_done);
+    exit_if_only_own_threads_remain();
   }
 }
 

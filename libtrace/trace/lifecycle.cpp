@@ -8,6 +8,7 @@
 #include "trace/clock_reads.hpp"
 #include "trace/cupti_library.hpp"
 #include "trace/exec_hooks.hpp"
+#include "trace/fatal_signals.hpp"
 #include "trace/flusher.hpp"
 #include "trace/nvtx_text.hpp"
 #include "trace/preload.hpp"
@@ -78,6 +79,7 @@ __attribute__((constructor)) void on_load() {
   remember_standard_error();
   find_real_clocks();
   prepare_tick_hooks();
+  prepare_signal_hooks();
   create_thread_end_key();
   pthread_atfork(nullptr, nullptr, in_forked_child);
   start_collector_if_preloaded();

@@ -211,7 +211,10 @@ TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
                                           "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE",
                                           "_ZN3c1027reportOutOfMemoryToProfilerElllNS_6DeviceE",
                                           "_ZN3c1027reportOutOfMemoryToProfilerElmmNS_6DeviceE",
+                                          "__sigaction",
+                                          "__sysv_signal",
                                           "_exit",
+                                          "bsd_signal",
                                           "clock_gettime",
                                           "dlclose",
                                           "execl",
@@ -231,7 +234,13 @@ TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
                                           "posix_spawn",
                                           "posix_spawnp",
                                           "pthread_cancel",
+                                          "raise",
+                                          "sigaction",
                                           "sigaltstack",
+                                          "signal",
+                                          "sigset",
+                                          "ssignal",
+                                          "sysv_signal",
                                           "timespec_get"}));
   EXPECT_THAT(run(plain({"nm", "-D", "-u", library})).out, Not(HasSubstr(" _Z")));
 }

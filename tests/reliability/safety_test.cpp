@@ -229,9 +229,11 @@ TEST_F(Safety, TheLibraryItselfUnderASanitizer) {
   const std::string library = program("sanitized/libkernscope_trace.so");
   if (!exists(library)) GTEST_SKIP() << "runs under ./dev sanitize";
   // The sampler's timer copies the stack, the sanitizer's guard zones and all. The simulated GPU
-  // never frees its threads' state, and TSan would call our sigaltstack before it is ready itself.
-  environment =
-      environment + Words{"ASAN_OPTIONS=detect_leaks=0", "TSAN_OPTIONS=use_sigaltstack=0"};
+  // never frees its threads' state, and TSan would call our sigaltstack and sigaction before it
+  // is ready itself.
+  environment = environment + Words{"ASAN_OPTIONS=detect_leaks=0",
+                                    "TSAN_OPTIONS=use_sigaltstack=0:handle_segv=0:"
+                                    "handle_sigbus=0:handle_sigfpe=0"};
   const Words start = {"--force",
                        "--no-host-sampling",
                        "env",

@@ -77,7 +77,6 @@ Buffer& open_buffer(Buffers& all) {
 void replace(Buffer& buffer, Buffers& all) {
   if (buffer) {
     all.full.push_back(buffer);
-    if (!std::exchange(all.helper_started, true)) start_helper_thread(deliver_full_buffers);
     all.changed.notify_all();
   }
   buffer = Buffer(all.request);
@@ -109,6 +108,7 @@ void set_buffer_callbacks(CUpti_BuffersCallbackRequestFunc request,
   const Lock lock(buffers().mutex);
   buffers().request = request;
   buffers().completed = completed;
+  if (!std::exchange(buffers().helper_started, true)) start_helper_thread(deliver_full_buffers);
 }
 
 void set_per_thread_buffers(bool on) {
