@@ -3,6 +3,9 @@
 # A pattern of tests, and why they cannot run under a sanitizer.
 unsanitizable_tests=(
   GpuKit "its bundle carries no sanitizer's runtime"
+  Privacy.Network "the leak checker cannot work under strace"
+  Ranks.Many "a sanitizer's own memory exceeds its bound"
+  RealCupti "it loads NVIDIA's library with RTLD_DEEPBIND"
 )
 
 # [address|thread] [CTEST OPTIONS]
@@ -35,7 +38,10 @@ test_under_sanitizer() {
   # Reports go to files, since a test may expect a command to fail, or never see it end.
   rm -rf "$reports"
   mkdir "$reports"
-  ASAN_OPTIONS="log_path='$reports/address':verify_asan_link_order=0" \
+  # The simulated driver, like the real one, keeps a module that a program never unloads.
+  echo 'leak:kernscope::sim::*load_module' >"$build_dir/expected-leaks"
+  LSAN_OPTIONS="suppressions='$build_dir/expected-leaks':print_suppressions=0" \
+    ASAN_OPTIONS="log_path='$reports/address':verify_asan_link_order=0" \
     UBSAN_OPTIONS="log_path='$reports/undefined':print_stacktrace=1" \
     TSAN_OPTIONS="log_path='$reports/thread'" \
     ctest --test-dir "$build_dir" --parallel "$(nproc)" --output-on-failure --no-tests=error \
