@@ -4,7 +4,7 @@ build_packages=(
   g++:g++ cmake:cmake ninja-build:ninja ccache:ccache sqlite3:sqlite3 python3:python3
   libsqlite3-dev zlib1g-dev libfmt-dev libsimdjson-dev libcli11-dev rapidjson-dev libutfcpp-dev
   libiberty-dev libdw-dev libboost-dev
-  openmpi-bin strace:strace bindfs:bindfs
+  openmpi-bin strace:strace bindfs:bindfs time
   python3-dev openjdk-17-jdk-headless:javac
   robin-map-dev libgtest-dev libgmock-dev libbenchmark-dev libjemalloc2 git:git
   qt6-base-dev qt6-qpa-plugins qt6-svg-dev libgl-dev fonts-dejavu-core xvfb:xvfb-run xauth:xauth

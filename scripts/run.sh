@@ -57,5 +57,5 @@ run_demo() {
   local bfs=$build_dir/samples/bfs recording=$build_dir/demo.kscope
   choose_gpu "profiling samples/bfs" || true
   "$build_dir/bin/kernscope" record --force -o "${recording//%/%%}" -- "$bfs" "$@"
-  say "to see more: $(printf '%q report --print-summary %q' "$build_dir/bin/kernscope" "$recording")"
+  say "to see more: $(printf '%q view %q' "$build_dir/bin/kernscope" "$recording")"
 }
