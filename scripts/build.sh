@@ -36,9 +36,10 @@ build() {
   configure_and_compile "$@" >&2
 }
 
-# What it takes to profile a sample on the simulated GPU. Silent if that is up to date.
+# What it takes to profile a sample on the simulated GPU, and any further Ninja targets.
+# Silent if that is up to date.
 build_runnables() {
-  configure_and_compile libtrace/all collector/all samples/all sim |
+  configure_and_compile libtrace/all collector/all integrations/all samples/all sim "$@" |
     sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d' >&2
 }
 

@@ -53,7 +53,7 @@ choose_gpu() {
 }
 
 run_demo() {
-  build_runnables
+  build_runnables viewer/all
   local bfs=$build_dir/samples/bfs recording=$build_dir/demo.kscope
   choose_gpu "profiling samples/bfs" || true
   "$build_dir/bin/kernscope" record --force -o "${recording//%/%%}" -- "$bfs" "$@"
