@@ -29,11 +29,11 @@ TEST_F(PhaseScenarios, TheLossOnlyWaitsForTheModel) {
     const Report report = scenario("training");
     const Phase model = report.phase("step/model"), loss = report.phase("step/loss");
     EXPECT_EQ(model.calls, 20);
-    EXPECT_LT(model.host, 20 * 100 * us);
+    EXPECT_THAT(model.host, steps_of(20, 0));
     EXPECT_THAT(model.synchronized, within(10, 20 * 4 * ms));
     EXPECT_THAT(loss.host, within(10, 20 * 4500 * us));
     EXPECT_THAT(loss.inherited_wait, within(10, 20 * 4 * ms));
-    EXPECT_THAT(loss.synchronized, within(10, 20 * 500 * us));
+    EXPECT_THAT(loss.synchronized, steps_of(20, 500 * us));
     EXPECT_THAT(report.finding_ids(), IsEmpty());
   });
 }

@@ -60,6 +60,14 @@ std::string line_of(const std::string& mark) {
   return ::testing::AllOf(::testing::Ge(expected - tolerance), ::testing::Le(expected + tolerance));
 }
 
+::testing::Matcher<Ns> steps_of(int steps, Ns gpu_time) {
+  // The host's own share is real time, and is the machine's to decide: woken with cold caches, an
+  // interpreter has taken over 100 us for a few lines.
+  constexpr Ns most_host_time = 300 * us;
+  return ::testing::AllOf(::testing::Ge(steps * gpu_time * 9 / 10),
+                          ::testing::Le(steps * (gpu_time * 11 / 10 + most_host_time)));
+}
+
 void expect_saving(const std::string& id, const Report& slow, const Report& fixed) {
   const Ns predicted = slow.finding(id).saving, measured = slow.took - fixed.took;
   std::cout << id << ": predicted " << predicted / us << " us, measured " << measured / us << " us"

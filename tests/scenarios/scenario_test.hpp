@@ -33,6 +33,9 @@ std::string line_of(const std::string& mark);
 /// Matches a time that differs from `expected` by at most that share of it, or else by `slack`.
 ::testing::Matcher<Ns> within(int percent, Ns expected, Ns slack = 0);
 
+/// Matches the time of so many steps, in each of which the host waits for that much GPU work.
+::testing::Matcher<Ns> steps_of(int steps, Ns gpu_time);
+
 /// The saving of the finding is what the fixed form really saves, within 20%.
 void expect_saving(const std::string& id, const Report& slow, const Report& fixed);
 

@@ -35,22 +35,22 @@ void expect_wrong_phase(const Report& report) {
   const Timer &model = report.timers[0], &loss = report.timers[1];
   EXPECT_EQ(model.calls, 20);
   EXPECT_FALSE(model.valid);
-  EXPECT_LT(model.host, 20 * 100 * us);
+  EXPECT_THAT(model.host, steps_of(20, 0));
   EXPECT_THAT(model.synchronized, within(10, 20 * 4 * ms));
   EXPECT_EQ(loss.calls, 20);
   EXPECT_FALSE(loss.valid);
   EXPECT_THAT(loss.host, within(10, 20 * 4100 * us));
   EXPECT_THAT(loss.inherited_wait, within(10, 20 * 4 * ms));
-  EXPECT_THAT(loss.synchronized, within(10, 20 * 100 * us, 20 * 30 * us));
+  EXPECT_THAT(loss.synchronized, steps_of(20, 100 * us));
   EXPECT_THAT(report.finding_ids(), ElementsAre("unsynchronized-timer", "inherited-wait"));
 }
 
-void expect_sound_timer(const Report& report, const std::string& name, Ns length) {
+void expect_sound_timer(const Report& report, const std::string& name, Ns length, int steps) {
   EXPECT_THAT(report.timers, SizeIs(1));
   const Timer timer = timer_of(report, name);
   EXPECT_TRUE(timer.valid) << timer.verdict;
-  EXPECT_THAT(timer.host, within(10, length));
-  EXPECT_THAT(timer.synchronized, within(10, length));
+  EXPECT_THAT(timer.host, steps_of(steps, length / steps));
+  EXPECT_THAT(timer.synchronized, within(10, timer.host));
   EXPECT_LT(timer.inherited_wait, length / 100);
 }
 
@@ -64,10 +64,10 @@ class TimerScenarios : public ScenarioTest {
     });
   }
 
-  void expect_silent(const Words& command, const std::string& timer, Ns length) {
+  void expect_silent(const Words& command, const std::string& timer, Ns length, int steps = 1) {
     until_clean([&] {
       const Report report = report_on(command);
-      expect_sound_timer(report, timer, length);
+      expect_sound_timer(report, timer, length, steps);
       EXPECT_THAT(report.finding_ids(), IsEmpty());
     });
   }
@@ -167,7 +167,7 @@ TEST_F(TimerScenarios, LateVictim) {
     const Timer timer = timer_of(report, "victim");
     EXPECT_THAT(timer.host, within(10, 132 * ms));
     EXPECT_THAT(timer.inherited_wait, within(10, 130 * ms));
-    EXPECT_THAT(timer.synchronized, within(10, 2 * ms));
+    EXPECT_THAT(timer.synchronized, steps_of(2, ms));
     EXPECT_THAT(report.finding_ids(), ElementsAre("inherited-wait"));
     EXPECT_THAT(report.finding("inherited-wait").evidence, HasSubstr(line_of("victim-read")));
   });
@@ -191,8 +191,8 @@ TEST_F(TimerScenarios, WrongDevice) {
 TEST_F(TimerScenarios, WrongStream) {
   until_clean([&] {
     const Report report = scenario("wrong-stream");
-    EXPECT_LT(timer_of(report, "stream").host, 200 * us);
-    EXPECT_THAT(timer_of(report, "stream").synchronized, within(10, 2 * ms));
+    EXPECT_THAT(timer_of(report, "stream").host, steps_of(1, 0));
+    EXPECT_THAT(timer_of(report, "stream").synchronized, steps_of(1, 2 * ms));
     EXPECT_THAT(report.finding_ids(), ElementsAre("unsynchronized-timer"));
     EXPECT_THAT(report.finding("unsynchronized-timer").evidence, HasSubstr("another stream"));
   });
@@ -214,7 +214,7 @@ TEST_F(TimerScenarios, ColdStart) {
 }
 
 TEST_F(TimerScenarios, Sound) {
-  expect_silent({binary, "sound"}, "sound", 40 * ms);
+  expect_silent({binary, "sound"}, "sound", 40 * ms, 20);
 }
 
 TEST_F(TimerScenarios, Polled) {
@@ -222,7 +222,7 @@ TEST_F(TimerScenarios, Polled) {
 }
 
 TEST_F(TimerScenarios, Logger) {
-  expect_silent({binary, "logger"}, "logger", 40 * ms);
+  expect_silent({binary, "logger"}, "logger", 40 * ms, 20);
   for (const char* form : {"", "inline"}) {
     expect_silent({binary, "stamped", form}, "stamped", 2 * ms);
   }
@@ -230,7 +230,7 @@ TEST_F(TimerScenarios, Logger) {
 
 TEST_F(TimerScenarios, LoggerInPython) {
   if (!has("python3")) GTEST_SKIP() << "no python3";
-  expect_silent(python("logging"), "logging", 40 * ms);
+  expect_silent(python("logging"), "logging", 40 * ms, 20);
 }
 
 TEST_F(TimerScenarios, Nested) {
