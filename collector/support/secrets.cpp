@@ -12,6 +12,11 @@ constexpr std::string_view mask = "***";
 constexpr std::string_view blanks = " \t\n", quotes = "\"'";
 constexpr std::size_t npos = std::string::npos;
 
+// A shorter one, as in `--key 1`, may occur in any output by chance.
+constexpr std::size_t shortest_telling_secret = 6;
+
+using Hidden = std::vector<std::string_view>;
+
 bool is_alphanumeric(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0;
 }
@@ -69,9 +74,12 @@ bool takes_login(std::string_view option) {
 
 class Masker {
  public:
-  explicit Masker(std::string_view text) : rest_(text) {}
+  enum class Names { heeded, ignored };
 
-  std::string run() {
+  /// What it masks is added to `hidden`.
+  Masker(std::string_view text, Hidden& hidden) : rest_(text), hidden_(hidden) {}
+
+  std::string run(Names names = Names::heeded) {
     while (!rest_.empty()) {
       const std::string_view name = leading_name(rest_);
       if (rest_.starts_with("://")) {
@@ -81,6 +89,7 @@ class Masker {
         hide(name.size());
       } else {
         pass(std::max<std::size_t>(name.size(), 1));
+        if (names == Names::ignored) continue;
         if (names_secret(name)) hide_value_of(name);
         if (takes_login(name) || (name.starts_with("-u") && is_at(":"))) hide_password();
       }
@@ -97,6 +106,7 @@ class Masker {
   void hide(std::size_t count) {
     if (count == 0 || rest_.empty()) return;
     shown_ += mask;
+    hidden_.push_back(rest_.substr(0, count));
     rest_.remove_prefix(std::min(count, rest_.size()));
   }
 
@@ -155,42 +165,105 @@ class Masker {
 
   std::string_view rest_;
   std::string shown_;
+  Hidden& hidden_;
 };
 
 // An argument is one value, whatever blanks and quotes it holds.
-std::string masked_argument(std::string_view before, std::string_view text) {
+std::string masked_argument(std::string_view before, std::string_view text, Hidden& hidden) {
+  const auto hide_from = [&](std::size_t start) {
+    hidden.push_back(text.substr(start));
+    return std::string(text.substr(0, start)).append(mask);
+  };
   const bool follows_name = before.starts_with('-') && leading_name(before) == before;
   // Configuration systems also take pairs of words, such as MODEL.TOKEN VALUE.
   const bool follows_key =
       leading_name(before) == before &&
       std::ranges::none_of(before, [](unsigned char c) { return std::islower(c) != 0; });
   if ((follows_name || follows_key) && names_secret(before) && !text.starts_with("--"))
-    return std::string(mask);
+    return hide_from(0);
   const std::size_t colon = text.find(':');
-  if (takes_login(before) && colon != npos) return std::string(text.substr(0, colon + 1)) += mask;
+  if (takes_login(before) && colon != npos) return hide_from(colon + 1);
   const std::string_view name = leading_name(text);
   const bool is_script = follows_name && !before.starts_with("--") && before.ends_with('c');
   if (!is_script && text.substr(name.size()).starts_with('=') && names_secret(name)) {
-    return std::string(name).append("=").append(mask);
+    return hide_from(name.size() + 1);
   }
-  return without_secrets(text);
+  return Masker(text, hidden).run();
+}
+
+std::vector<std::string> masked_command(const std::vector<std::string>& command, Hidden& hidden) {
+  std::vector<std::string> masked;
+  masked.reserve(command.size());
+  std::string_view before;
+  for (const std::string& argument : command) {
+    masked.push_back(masked_argument(before, argument, hidden));
+    before = argument;
+  }
+  return masked;
+}
+
+// Each is a start and an end. They may overlap, as a login and its password do.
+std::string with_masks_at(std::vector<std::pair<std::size_t, std::size_t>> places,
+                          std::string_view text) {
+  std::ranges::sort(places);
+  std::string shown;
+  std::size_t done = 0;
+  for (const auto& [start, end] : places) {
+    if (start >= done) shown.append(text.substr(done, start - done)).append(mask);
+    done = std::max(done, end);
+  }
+  return shown.append(text.substr(done));
 }
 
 }  // namespace
 
 std::string without_secrets(std::string_view text) {
-  return Masker(text).run();
+  Hidden hidden;
+  return Masker(text, hidden).run();
 }
 
 std::vector<std::string> without_secrets(const std::vector<std::string>& command) {
-  std::vector<std::string> masked;
-  masked.reserve(command.size());
-  std::string_view before;
-  for (const std::string& argument : command) {
-    masked.push_back(masked_argument(before, argument));
-    before = argument;
+  Hidden hidden;
+  return masked_command(command, hidden);
+}
+
+OutputMask::OutputMask(const std::vector<std::string>& command, const char* const* environment) {
+  Hidden hidden;
+  for (; *environment != nullptr; ++environment) {
+    const std::string_view variable = *environment, name = leading_name(variable);
+    if (name != "PWD" && name != "OLDPWD") masked_argument("", variable, hidden);
   }
-  return masked;
+  // Such as DISABLE_TOKEN=1.
+  std::erase_if(hidden, [](auto value) { return value.size() < shortest_telling_secret; });
+  masked_command(command, hidden);
+  for (const std::string_view secret : hidden) add(secret);
+}
+
+// Output is masked line by line, and the password of a login may be printed without its user.
+void OutputMask::add(std::string_view secret) {
+  while (!secret.empty()) {
+    const std::string_view line = secret.substr(0, secret.find('\n'));
+    const std::string_view password = line.substr(line.find(':') + 1);
+    if (!line.empty()) secrets_.emplace_back(line);
+    if (!password.empty() && password != line) secrets_.emplace_back(password);
+    secret.remove_prefix(std::min(line.size() + 1, secret.size()));
+  }
+}
+
+std::string OutputMask::operator()(std::string_view line) const {
+  std::vector<std::pair<std::size_t, std::size_t>> places;
+  auto names = Masker::Names::ignored;
+  for (const std::string& secret : secrets_) {
+    std::size_t at = line.find(secret);
+    if (secret.size() >= shortest_telling_secret) {
+      for (; at != npos; at = line.find(secret, at + 1))
+        places.emplace_back(at, at + secret.size());
+    } else if (at != npos) {
+      names = Masker::Names::heeded;
+    }
+  }
+  Hidden hidden;
+  return Masker(with_masks_at(std::move(places), line), hidden).run(names);
 }
 
 }  // namespace kernscope

@@ -17,6 +17,7 @@
 #include "store/store.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
+#include "sweep/run_output.hpp"
 
 namespace kernscope::sweep {
 namespace {
@@ -25,12 +26,6 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr double seconds_to_end = 2;
-
-Descriptor create(const std::string& path) {
-  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file) fail_with_errno(path + ": cannot create the file");
-  return file;
-}
 
 Words recording_command(const Words& command, const std::string& folder) {
   std::string output = "--output=";
@@ -44,9 +39,8 @@ Words recording_command(const Words& command, const std::string& folder) {
 /// A run in a process group of its own, of which nothing outlives this object.
 class Group {
  public:
-  Group(Words words, const std::string& folder) {
+  Group(Words words, const RunOutput& out, const RunOutput& err) {
     const Descriptor in(open("/dev/null", O_RDONLY | O_CLOEXEC));
-    const Descriptor out = create(folder + "/stdout"), err = create(folder + "/stderr");
     std::vector<char*> arguments;
     for (std::string& word : words) arguments.push_back(word.data());
     arguments.push_back(nullptr);
@@ -54,7 +48,8 @@ class Group {
     setpgid(pid_, pid_);  // In both, as either may go on first.
     if (pid_ > 0) return;
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    dup2(in.get(), STDIN_FILENO), dup2(out.get(), STDOUT_FILENO), dup2(err.get(), STDERR_FILENO);
+    dup2(in.get(), STDIN_FILENO);
+    dup2(out.descriptor(), STDOUT_FILENO), dup2(err.descriptor(), STDERR_FILENO);
     inbox_.restore();
     execv(arguments.front(), arguments.data());
     _exit(127);
@@ -132,12 +127,14 @@ std::string last_line_of(const std::string& path) {
   return last.substr(last.size() - std::min(last.size(), bytes_shown));
 }
 
-std::string answer_in(const std::string& path, const std::string& text) {
-  std::ifstream file(path);
+// From the output as it was, since two answers may differ only in what is masked.
+std::string answer_in(const RunOutput& output, const std::string& text) {
   std::uint64_t hash = 0;
-  for (std::string line; std::getline(file, line);) {
-    if (line.find(text) != std::string::npos) hash = spool::text_hash(line + std::to_string(hash));
-  }
+  output.each_line([&](std::string_view line) {
+    if (line.ends_with('\n')) line.remove_suffix(1);
+    if (line.find(text) == std::string_view::npos) return;
+    hash = spool::text_hash(std::string(line) + std::to_string(hash));
+  });
   if (hash == 0 && text.empty()) fail("it printed no answer to check");
   if (hash == 0) fail("it printed no line with \"{}\"", text);
   return fmt::format("{:016x}", hash);
@@ -156,7 +153,7 @@ model::Ns time_of(const analysis::Summary& summary, const std::string& phase) {
   return time;
 }
 
-void measure(const Plan& plan, Result& result) {
+void measure(const Plan& plan, const RunOutput& out, Result& result) {
   const analysis::Summary summary = analysis::summarize(store::open(result.folder + "/run.kscope"));
   result.simulated = summary.simulated;
   result.gpu = compare::gpus_of(summary);
@@ -164,28 +161,33 @@ void measure(const Plan& plan, Result& result) {
   for (const analysis::Note& note : summary.notes) {
     if (std::isfinite(note.last)) result.properties[note.name] = note.last;
   }
-  if (plan.checks_answers) result.answer = answer_in(result.folder + "/stdout", plan.answer_text);
+  if (plan.checks_answers) result.answer = answer_in(out, plan.answer_text);
 }
 
 }  // namespace
 
 bool run_once(const Words& command, const Plan& plan, double timeout_seconds, Result& result) {
+  const RunOutput out(result.folder + "/stdout"), err(result.folder + "/stderr");
+  int signal = 0;
+  bool has_ended = false;
   {
-    Group group(recording_command(command, result.folder), result.folder);
-    if (const int signal = group.await(timeout_seconds)) throw Interrupted{signal};
-    if (!group.has_ended()) {
-      result.failure = fmt::format("timed out after {} s", timeout_seconds);
-      return false;
-    }
-    result.failure = group.failure();
+    Group group(recording_command(command, result.folder), out, err);
+    signal = group.await(timeout_seconds);
+    has_ended = group.has_ended();
+    result.failure =
+        has_ended ? group.failure() : fmt::format("timed out after {} s", timeout_seconds);
   }
+  const OutputMask mask(command, environ);
+  out.save(mask), err.save(mask);
+  if (signal != 0) throw Interrupted{signal};
+  if (!has_ended) return false;
   if (!result.failure.empty()) {
     const std::string complaint = last_line_of(result.folder + "/stderr");
     if (!complaint.empty()) result.failure += ": " + complaint;
     return true;
   }
   try {
-    measure(plan, result);
+    measure(plan, out, result);
   } catch (const Error& error) {
     result.failure = error.what();
   }

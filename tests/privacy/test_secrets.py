@@ -59,10 +59,10 @@ class SecretCase(OutputCase):
                 at = data.find(mark)
                 self.assertEqual(at, -1, data[max(0, at - 60) : at + 20])
 
-    def assert_folder_clean(self, folder, but=()):
+    def assert_folder_clean(self, folder):
         for path in folder.rglob("*"):
             self.assert_clean(path.name)
-            if path.is_file() and path.name not in but:
+            if path.is_file():
                 self.assert_clean(path.read_bytes())
 
 
@@ -116,7 +116,7 @@ class Recording(SecretCase):
         )
         self.assertEqual(self.sql("SELECT name FROM processes"), [("app --token ***",)])
 
-    def test_a_study_holds_none_outside_the_program_s_own_output(self):
+    def test_a_study_holds_none(self):
         good = shlex.join([*APP, *WORDS]) + " {input}"
         bad = shlex.join(
             ["sh", "-c", 'echo "unknown: $*" >&2; exit 2', "", "--token", S + "x" * 300 + S]
@@ -134,7 +134,35 @@ class Recording(SecretCase):
             self.assertIn(b"unknown: --token ***", done.stderr)
             self.assert_clean(done.stdout, done.stderr)
         self.assertEqual(len(json.loads(done.stdout)["inputs"]), 2)
-        self.assert_folder_clean(self.folder, but=("stdout", "stderr"))
+        self.assert_folder_clean(self.folder)
+
+    def study_output(self, script, *arguments):
+        """What a study keeps of the script's standard output."""
+        variant = "--variant=a=" + shlex.join(["sh", "-c", script, "{input}", *arguments])
+        command = [KERNSCOPE, "sweep", "-o", "study", "--repeats=1", variant, "--inputs", "x"]
+        subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True)
+        self.assert_folder_clean(self.folder)
+        return b"".join(path.read_bytes() for path in self.folder.glob("study/runs/*/stdout"))
+
+    def test_a_study_masks_what_the_program_repeats_even_without_its_name(self):
+        self.environment = {"PATH": self.environment["PATH"], "API_KEY": f"{S}\n{S}2"}
+        script = 'printf "%s\\n" "$@" "$API_KEY"; echo "$@" >&2; echo $2 ${4#me:}'
+        output = self.study_output(script, "--pwd", "abc", "-u", f"me:{S}3", *WORDS)
+        self.assertTrue(output.endswith(b"***\n***\nabc ***\n"), output)
+        (errors,) = self.folder.glob("study/runs/*/stderr")
+        self.assertTrue(errors.read_bytes().startswith(b"--pwd *** -u *** --token *** "))
+
+    def test_a_study_keeps_results_that_only_look_like_secrets(self):
+        results = b"pass: 3\nkey=7 token: 12\r\0\xff\n" + b"x" * 200_000 + b"\n" * 70_000
+        (self.folder / "results").write_bytes(results)
+        self.environment.update(PWD=str(self.folder), DISABLE_TOKEN="1")
+        output = self.study_output('cat results; printf "$PWD hf_"; printf A%030d 0')
+        self.assertEqual(output, results + f"{self.folder} ***".encode())
+
+    def test_a_killed_sweep_leaves_no_unmasked_output(self):
+        script = 'echo "$@"; kill -KILL $(cut -d" " -f4 /proc/$PPID/stat)'
+        self.assertEqual(self.study_output(script, "--token", S), b"")
+        self.assertEqual(list(self.folder.rglob("result.json")), [])
 
     def test_the_spool_is_private_whatever_the_umask(self):
         look = '"$@"; stat -c "%a %u" "$KERNSCOPE_SESSION"; id -u'
