@@ -150,6 +150,7 @@ void Collector::save_if_due() {
 
 void Collector::take_checkpoint() {
   if (plan_.is_recoverable) {
+    if (std::string path = held_file_.path(); !path.empty()) plan_.path = std::move(path);
     const model::Catalog& catalog = destination_.builder.catalog();
     Commit commit{destination_.file.events(), catalog.tracks.size(), catalog.processes.size()};
     Archive archive;

@@ -8,6 +8,7 @@
 #include "record/process_reader.hpp"
 #include "record/samples/sample_book.hpp"
 #include "record/session.hpp"
+#include "support/held_file.hpp"
 
 namespace kernscope::record {
 
@@ -86,6 +87,7 @@ class Collector {
   Plan plan_;
   std::int64_t pid_;
   Destination destination_;
+  HeldFile held_file_{plan_.path};
   std::map<std::string, std::unique_ptr<ProcessReader>> readers_;  // By file name.
   SampleBook samples_{session_, destination_};
   std::map<std::string, std::uint32_t> spent_;  // Files of processes that have ended: their chunks.

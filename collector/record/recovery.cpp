@@ -59,12 +59,33 @@ std::optional<model::Ns> origin_in(const std::string& path) {
 }
 
 // A journal holds the row of its run, and so the origin, as SQLite stores a number.
-void remove_journal_of(const Plan& plan) {
-  const std::string path = plan.path + "-journal";
-  const HeldFile journal(path);
+bool has_own_journal(const Plan& plan) {
   const std::uint64_t origin = htobe64(plan.origin.unix_ns);
   const std::string_view bytes(reinterpret_cast<const char*>(&origin), sizeof origin);
-  if (read_small_file(path).find(bytes) != std::string::npos) journal.remove();
+  return read_small_file(plan.path + "-journal").find(bytes) != std::string::npos;
+}
+
+void remove_journal_of(const Plan& plan) {
+  const HeldFile journal(plan.path + "-journal");
+  if (has_own_journal(plan)) journal.remove();
+}
+
+// A checkpoint has the file's name at that time. A later one is found if it is in the same folder.
+void follow_rename(Plan& plan) {
+  if (identity_of(plan.path) == plan.file_identity) return;
+  std::error_code error;
+  for (fs::directory_iterator entry(fs::path(plan.path).parent_path(), error), end; entry != end;
+       entry.increment(error)) {
+    const std::string path = entry->path();
+    if (entry->is_symlink(error) || identity_of(path) != plan.file_identity ||
+        origin_in(path) != plan.origin.unix_ns) {
+      continue;
+    }
+    // Without its journal, a commit that was cut short could not be undone.
+    if (has_own_journal(plan)) fs::rename(plan.path + "-journal", path + "-journal");
+    plan.path = path;
+    return;
+  }
 }
 
 // Any reader would roll the run's journal back into a file that has taken its place.
@@ -163,6 +184,7 @@ void attend_to(const std::string& folder, const Say& say) {
   Plan plan;
   try {
     (*state)(plan);
+    follow_rename(plan);
     if (recover(session, plan, *state, say)) return;
     failures = 0;
   } catch (const std::exception& error) {

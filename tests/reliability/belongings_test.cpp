@@ -81,6 +81,37 @@ TEST_F(Belongings, ARenamedRecordingGoesOnBeingWritten) {
   }
 }
 
+TEST_F(Belongings, ARenamedRecordingIsRecovered) {
+  fs::create_directory(folder.file("elsewhere"));
+  const std::string first_name = file;
+  for (const bool is_renamed_first : {true, false}) {
+    file = first_name;
+    Running running(beating());
+    const int pid = await_program();
+    if (is_renamed_first) {
+      fs::rename(first_name, file = folder.file("elsewhere/moved.kscope"));
+      // A checkpoint has followed the first of these commits once the second is there.
+      for (int commit = 0; commit < 3; ++commit) {
+        const std::string marks = sql("SELECT count(*) FROM marks");
+        ASSERT_TRUE(eventually("SELECT count(*) > " + marks + " FROM marks"));
+      }
+    }
+    {
+      const Descriptor reader = hold_up_a_commit();
+      kill(running.pid(), SIGKILL);
+      ASSERT_TRUE(ends(running.pid()));
+    }
+    if (!is_renamed_first) fs::rename(first_name, file = folder.file("moved.kscope"));
+    kill(pid, SIGUSR1);
+    ASSERT_TRUE(ends(pid));
+    EXPECT_THAT(report(), ::testing::HasSubstr("recovered from its spool"));
+    EXPECT_EQ(meta("ending"), "exit code 5");
+    EXPECT_EQ(sql("PRAGMA integrity_check"), "ok");
+    EXPECT_EQ(sql("SELECT count(*) FROM kernels"), sql("SELECT max(payload) + 1 FROM marks"));
+    EXPECT_FALSE(fs::exists(first_name) || fs::exists(first_name + "-journal"));
+  }
+}
+
 TEST_F(Belongings, AKilledRunsJournalIsNotRolledIntoAnotherFile) {
   const std::string good = folder.file("good.kscope");
   run(kernscope(Words{"-o", good} + troubled({"plain"})));
