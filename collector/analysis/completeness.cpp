@@ -6,7 +6,7 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/replay/call_classes.hpp"
-#include "support/process.hpp"
+#include "model/unfinished.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -22,16 +22,6 @@ Role role_of(const model::Label& label, CallClass call_class) {
     case CallClass::graph_launch: return graph_launch;
     default: return ignored;
   }
-}
-
-const char* why_unfinished(const model::Run& run) {
-  if (!run.ending.empty() && run.collector == 0) return "Recording stopped before the run did.";
-  if (run.host != host_name() || run.collector == 0) {
-    return "The recording is still being written, or its collector was killed.";
-  }
-  if (is_running(run.collector)) return "The recording is still being written.";
-  return is_running(run.program) ? "The collector was killed, and the program still runs."
-                                 : "The collector was killed before it had finished the recording.";
 }
 
 class CompletenessAnalysis final : public Analysis {
@@ -68,7 +58,7 @@ class CompletenessAnalysis final : public Analysis {
       tell("dropped", fmt::format("{} {} lost.", run.dropped,
                                   run.dropped == 1 ? "record was" : "records were"));
     }
-    if (!run.finished) tell("unfinished", why_unfinished(run));
+    if (!run.finished) tell("unfinished", model::unfinished_notice(run).text);
     const auto harmless = std::stable_partition(
         notices.begin(), notices.end(), [](const auto& notice) { return notice.data_missing; });
     summary.complete = harmless == notices.begin();

@@ -6,6 +6,7 @@
 #include "cli/files.hpp"
 #include "cli/terminal.hpp"
 #include "import/import.hpp"
+#include "import/merged_notices.hpp"
 #include "report/cells.hpp"
 #include "store/store.hpp"
 #include "support/text.hpp"
@@ -27,6 +28,12 @@ void write_check(const record::Check& check, int subject_width, report::Output& 
          report::wrapped(printable(text), report::default_columns - indent)) {
       out.line(std::exchange(margin, std::string(indent, ' ')) + line);
     }
+  }
+}
+
+void tell_of_troubled_ranks(std::span<const model::Recording> recordings) {
+  for (const model::Notice& notice : import::merged_notices(recordings)) {
+    if (notice.data_missing || notice.id == import::failed_ranks_id) say(printable(notice.text));
   }
 }
 
@@ -58,6 +65,7 @@ int run_import(const Arguments& arguments) {
   };
   naming_damaged_file(arguments.operands, [&] { naming_errors(file.path(), write); });
   file.publish();
+  if (recordings.size() > 1) tell_of_troubled_ranks(recordings);
   return 0;
 }
 

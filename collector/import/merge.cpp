@@ -4,8 +4,8 @@
 
 #include "import/clocks/axis.hpp"
 #include "import/import.hpp"
+#include "import/merged_notices.hpp"
 #include "model/limits.hpp"
-#include "model/ranks.hpp"
 #include "support/error.hpp"
 
 namespace kernscope::import {
@@ -106,7 +106,7 @@ model::Run merged_run(std::span<const model::Recording> recordings, const Axis& 
   model::Run run{.source = joined(recordings, &model::Run::source),
                  .command = joined(recordings, &model::Run::command),
                  .host = joined(recordings, &model::Run::host),
-                 .ending = joined(recordings, &model::Run::ending),
+                 .ending = merged_ending(recordings),
                  .origin_unix_ns = axis.origin_unix_ns};
   for (std::size_t file = 0; file < recordings.size(); ++file) {
     const model::Run& part = recordings[file].catalog().run;
@@ -140,23 +140,6 @@ std::vector<model::Window> merged_windows(std::span<const model::Recording> reco
     merged.back().end = std::max(merged.back().end, window.end);
   }
   return merged;
-}
-
-// Notices of one id become one, which keeps each distinct text.
-void add_notice(const model::Notice& notice, model::Catalog& catalog) {
-  const auto known = std::ranges::find(catalog.notices, notice.id, &model::Notice::id);
-  if (known == catalog.notices.end()) return catalog.set_notice(notice);
-  known->data_missing |= notice.data_missing;
-  if (known->text.find(notice.text) == std::string::npos) known->text += " " + notice.text;
-}
-
-// The ranks that one machine's file lacks may be in another's.
-void recount_ranks(model::Catalog& catalog) {
-  const auto told = std::ranges::find_if(catalog.notices, model::job_size_in);
-  if (told == catalog.notices.end()) return;
-  const auto missing = model::missing_ranks(model::job_size_in(*told), model::ranks_of(catalog));
-  catalog.notices.erase(told);
-  if (missing) catalog.set_notice(*missing);
 }
 
 // Hosts and containers give out the same pids, but queries and exports tell processes apart by
@@ -215,8 +198,8 @@ void merge_descriptions(std::span<const model::Recording> recordings, const Axis
                         model::Catalog& catalog) {
   catalog.run = merged_run(recordings, axis);
   catalog.windows = merged_windows(recordings, axis);
+  catalog.notices = merged_notices(recordings);
   for (const model::Recording& recording : recordings) {
-    for (const model::Notice& notice : recording.catalog().notices) add_notice(notice, catalog);
     const std::vector<model::Conditions>& conditions = recording.catalog().conditions;
     catalog.conditions.insert(catalog.conditions.end(), conditions.begin(), conditions.end());
   }
@@ -255,7 +238,6 @@ void merge(std::span<const model::Recording> recordings, model::Builder& builder
   }
   model::TotalsGuard::check_span(builder.catalog());
   separate_pids(recordings, builder.catalog());
-  if (recordings.size() > 1) recount_ranks(builder.catalog());
 }
 
 }  // namespace kernscope::import

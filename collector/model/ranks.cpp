@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::size_t most_stretches = 8;
 constexpr std::size_t telling_letters = 64;  // A kernel's name goes on with its arguments.
-constexpr std::string_view size_prefix = "The job has ";
+constexpr std::string_view size_prefix = "The job has ", rank_prefix = "this file is of rank ";
+constexpr char own_rank_id[] = "own-rank";
 
 using Words = std::initializer_list<std::string_view>;
 using Stretches = std::vector<std::pair<std::int32_t, std::int32_t>>;
@@ -40,9 +41,9 @@ bool involves_all(std::string_view letters) {
          is_call(letters, {"barrier", "allreduce", "allgather", "alltoall", "reducescatter"});
 }
 
-std::string text_of(const Stretches& stretches) {
+std::string text_of(const Stretches& stretches, std::string_view noun = "rank") {
   const bool is_one = stretches.size() == 1 && stretches[0].first == stretches[0].second;
-  std::string text = is_one ? "rank " : "ranks ";
+  std::string text = std::string(noun) + (is_one ? " " : "s ");
   for (std::size_t index = 0; index < stretches.size(); ++index) {
     if (index == most_stretches) return text + " and more";
     const auto [first, last] = stretches[index];
@@ -50,6 +51,25 @@ std::string text_of(const Stretches& stretches) {
     if (last > first) text += fmt::format("-{}", last);
   }
   return text;
+}
+
+Stretches absent_from(std::int32_t job_size, const Ranks& present) {
+  Stretches absent;
+  std::int32_t next = 0;
+  for (const std::int32_t rank : present) {
+    if (rank >= job_size) break;
+    if (rank > next) absent.emplace_back(next, rank - 1);
+    next = rank + 1;
+  }
+  if (next < job_size) absent.emplace_back(next, job_size - 1);
+  return absent;
+}
+
+std::int32_t number_after(std::string_view prefix, std::string_view text, std::int32_t otherwise) {
+  if (const std::size_t start = text.find(prefix); start != std::string_view::npos) {
+    std::from_chars(text.begin() + start + prefix.size(), text.end(), otherwise);
+  }
+  return otherwise;
 }
 
 }  // namespace
@@ -62,13 +82,13 @@ Ranks ranks_of(const Catalog& catalog) {
   return ranks;
 }
 
-std::string ranks_text(const Ranks& ranks) {
+std::string ranks_text(const Ranks& ranks, std::string_view noun) {
   Stretches stretches;
   for (const std::int32_t rank : ranks) {
     if (stretches.empty() || stretches.back().second + 1 < rank) stretches.emplace_back(rank, rank);
     stretches.back().second = rank;
   }
-  return text_of(stretches);
+  return text_of(stretches, noun);
 }
 
 bool waits_for_ranks(std::string_view range) {
@@ -88,14 +108,7 @@ bool ends_together(Kind kind, std::string_view name) {
 }
 
 std::optional<Notice> missing_ranks(std::int32_t job_size, const Ranks& present) {
-  Stretches absent;
-  std::int32_t next = 0;
-  for (const std::int32_t rank : present) {
-    if (rank >= job_size) break;
-    if (rank > next) absent.emplace_back(next, rank - 1);
-    next = rank + 1;
-  }
-  if (next < job_size) absent.emplace_back(next, job_size - 1);
+  const Stretches absent = absent_from(job_size, present);
   if (absent.empty()) return std::nullopt;
   return Notice{missing_ranks_id,
                 fmt::format("{}{} ranks, and nothing of {} is recorded. kernscope sees only the "
@@ -105,13 +118,34 @@ std::optional<Notice> missing_ranks(std::int32_t job_size, const Ranks& present)
                 true};
 }
 
+std::optional<Notice> ranks_without_files(std::int32_t job_size, const Ranks& present) {
+  const std::int32_t highest = present.empty() ? -1 : *present.rbegin();
+  const Stretches absent = absent_from(std::max(job_size, highest), present);
+  if (absent.empty()) return std::nullopt;
+  const std::string size =
+      job_size > highest ? std::to_string(job_size) : fmt::format("at least {}", highest + 1LL);
+  return Notice{missing_ranks_id,
+                fmt::format("{}{} ranks, and nothing of {} is in these files.", size_prefix, size,
+                            text_of(absent)),
+                true};
+}
+
+std::optional<Notice> own_rank(std::int32_t job_size, std::int32_t rank) {
+  if (job_size < 2 || rank < 0 || rank >= job_size) return std::nullopt;
+  return Notice{own_rank_id,
+                fmt::format("{}{} ranks, and {}{}.", size_prefix, job_size, rank_prefix, rank)};
+}
+
+bool tells_of_other_ranks(const Notice& notice) {
+  return notice.id == missing_ranks_id || notice.id == own_rank_id;
+}
+
 std::int32_t job_size_in(const Notice& notice) {
-  std::int32_t size = 0;
-  if (notice.id == missing_ranks_id && notice.text.starts_with(size_prefix)) {
-    const std::string_view rest = std::string_view(notice.text).substr(size_prefix.size());
-    std::from_chars(rest.begin(), rest.end(), size);
-  }
-  return size;
+  return tells_of_other_ranks(notice) ? number_after(size_prefix, notice.text, 0) : 0;
+}
+
+std::int32_t own_rank_in(const Notice& notice) {
+  return notice.id == own_rank_id ? number_after(rank_prefix, notice.text, -1) : -1;
 }
 
 }  // namespace kernscope::model

@@ -14,7 +14,7 @@ using Ranks = std::set<std::int32_t>;
 Ranks ranks_of(const Catalog& catalog);
 
 /// "rank 3", "ranks 0-3, 6". A long list is cut short.
-std::string ranks_text(const Ranks& ranks);
+std::string ranks_text(const Ranks& ranks, std::string_view noun = "rank");
 
 /// Whether a host range of this name lasts until other ranks have got there, as MPI_Recv does.
 bool waits_for_ranks(std::string_view range);
@@ -24,10 +24,18 @@ bool ends_together(Kind kind, std::string_view name);
 
 inline constexpr char missing_ranks_id[] = "missing-ranks";
 
-/// Nothing if all of the job's ranks are present.
+/// For one machine's recording of a job. Nothing if all of the job's ranks are present.
 std::optional<Notice> missing_ranks(std::int32_t job_size, const Ranks& present);
 
-/// The size of the job that such a notice tells of; 0 if it is another notice.
-std::int32_t job_size_in(const Notice& notice);
+/// The same for several files. A job of unknown size, given as 0, reaches to its highest rank.
+std::optional<Notice> ranks_without_files(std::int32_t job_size, const Ranks& present);
+
+/// For the file of one rank, which is whole without the others'. Nothing if there are none.
+std::optional<Notice> own_rank(std::int32_t job_size, std::int32_t rank);
+
+/// Whether it is one of those three. Their text is the only place where a file keeps these numbers.
+bool tells_of_other_ranks(const Notice& notice);
+std::int32_t job_size_in(const Notice& notice);  // 0 if it does not say.
+std::int32_t own_rank_in(const Notice& notice);  // -1 if it does not say.
 
 }  // namespace kernscope::model

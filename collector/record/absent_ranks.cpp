@@ -51,6 +51,12 @@ void remember_own_rank(const std::string& spool_folder) {
   const std::ofstream mark(fmt::format("{}/{}{}-{}", spool_folder, own_prefix, rank, size));
 }
 
+void note_own_rank(const std::string& spool_folder, model::Catalog& catalog) {
+  for (const auto& [size, ranks] : ranks_in(spool_folder, own_prefix)) {
+    if (auto notice = model::own_rank(size, *ranks.begin())) catalog.set_notice(std::move(*notice));
+  }
+}
+
 void note_absent_ranks(const std::string& spool_folder, model::Catalog& catalog) {
   const auto jobs = ranks_in(spool_folder, spool::rank_file_prefix);
   if (jobs.empty() && catalog.processes.empty() && is_launcher(catalog.run.command)) {
@@ -64,6 +70,8 @@ void note_absent_ranks(const std::string& spool_folder, model::Catalog& catalog)
   auto own = ranks_in(spool_folder, own_prefix);
   for (const auto& [size, ranks] : jobs) {
     if (ranks == own[size]) continue;
+    // The ranks in the file are then those of the inner job.
+    std::erase_if(catalog.notices, [](const auto& told) { return model::own_rank_in(told) >= 0; });
     if (auto notice = model::missing_ranks(size, ranks)) catalog.set_notice(std::move(*notice));
   }
 }

@@ -57,6 +57,7 @@ void Collector::begin_run() {
                                         .finished = false,
                                         .collector = getpid(),
                                         .millicpus = millicpus_of(pid_)};
+  note_own_rank(session_.folder(), destination_.builder.catalog());
   if (plan_.options.sync_depth > 0) {
     destination_.builder.catalog().set_notice(
         {"sync-phases", fmt::format("--sync-phases added a device sync at both ends of each range "

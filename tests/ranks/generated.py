@@ -64,7 +64,8 @@ class Job:
     def write(self, folder, rank, steps=None, name=None):
         path = folder / (name or f"rank{rank}.json")
         events = list(self.events(rank, steps or range(self.steps)))
-        path.write_text(json.dumps({"distributedInfo": {"rank": rank}, "traceEvents": events}))
+        place = {"rank": rank, "world_size": self.ranks}
+        path.write_text(json.dumps({"distributedInfo": place, "traceEvents": events}))
         return path
 
     def write_all(self, folder):

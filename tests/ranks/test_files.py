@@ -108,7 +108,7 @@ class Clocks(RankCase):
             self.assertAlmostEqual(start, expected, delta=SKEW)
         self.merge(self.folder / "0.kscope", self.folder / "1.kscope")
         self.assertEqual(self.starts(), [0, 40])
-        self.assertEqual(self.notices(), {"one-clock"})
+        self.assertEqual(self.notices(), {"one-clock", "missing-ranks"})
 
     @needs(*NCCL)
     def test_real_ranks_agree_and_are_found_again_when_moved(self):
@@ -183,6 +183,24 @@ class Stragglers(RankCase):
             self.assertIsNone(self.imbalance(*files))
             files[1] = job.write(self.folder, 1, range(47))
             self.assertIsNone(self.imbalance(*files))
+
+
+class AbsentRanks(RankCase):
+    def test_traces_give_the_size_of_their_job(self):
+        files = Job(5, steps=2).write_all(self.folder)
+        self.assertTrue(self.report_on(files[1])["complete"])
+        self.merge(files[1], files[2])
+        self.assertIn("has 5 ranks, and nothing of ranks 0, 3-4 is", self.notice("missing-ranks"))
+        self.assertFalse(self.report_on(self.recording, files[0], files[3])["complete"])
+        self.assertTrue(self.report_on(self.recording, files[0], *files[3:])["complete"])
+
+    def test_without_a_size_the_gaps_are_told(self):
+        files = Job(5, steps=2).write_all(self.folder)
+        for file in files:
+            file.write_text(file.read_text().replace("world_size", "other"))
+        self.merge(files[0], files[3])
+        self.assertIn("at least 4 ranks, and nothing of ranks 1-2", self.notice("missing-ranks"))
+        self.assertTrue(self.report_on(*files[:2])["complete"])
 
 
 class ManyRanks(RankCase):

@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import unittest
+from xml.etree import ElementTree
 
 from rank_case import APP, RANK_PROGRAM, RankCase
-from support import KERNSCOPE, NATIVE, needs, slow_tool
+from support import BUILD, KERNSCOPE, NATIVE, needs, slow_tool
 
 RANK_VARIABLES = ("RANK", "LOCAL_RANK", "WORLD_SIZE", "OMPI_", "PMI_", "PMIX_", "SLURM_")
 
@@ -75,6 +78,81 @@ class Variables(LauncherCase):
         self.record("./srun", "-n", "8", "./app")
         self.assertIn("No rank ran on this machine", self.notice("no-ranks"))
         self.assertFalse(self.report()["complete"])
+
+
+class Endings(LauncherCase):
+    WORK = "import gpu; gpu.warm_up(); gpu.launch(100); gpu.read_back(); "
+
+    def run_rank(self, rank, size, script):
+        variables = {**self.environment, "RANK": str(rank), "WORLD_SIZE": str(size)}
+        command = [sys.executable, "-S", "-c", "import os, time; " + script]
+        subprocess.run(
+            [KERNSCOPE, "-q", "-o", f"r{rank}.kscope", *command],
+            cwd=self.folder,
+            env=variables,
+            capture_output=True,
+        )
+        return f"r{rank}.kscope"
+
+    def told(self, *files):
+        return {row["id"]: row["text"] for row in self.report_on(*files)["notices"]}
+
+    def failed_job(self):
+        """Rank 3 dies before it uses CUDA, and ranks 2 and 6 leave no file."""
+        scripts = {0: self.WORK, 1: self.WORK + "os.kill(os.getpid(), 9)", 3: "os.abort()"}
+        scripts |= {4: self.WORK + "os._exit(7)", 5: self.WORK + "os._exit(7)"}
+        return [self.run_rank(rank, 7, script) for rank, script in scripts.items()]
+
+    SENTENCES = {
+        "missing-ranks": "The job has 7 ranks, and nothing of ranks 2, 6 is in these files.",
+        "killed": "Rank 1: The program was killed by SIGKILL. "
+        "Rank 3: The program was killed by SIGABRT.",
+        "failed-ranks": "Ranks 4-5: The program ended with exit code 7.",
+    }
+
+    def assert_says_all(self, text):
+        for sentence in self.SENTENCES.values():
+            self.assertIn(sentence, " ".join(text.split()))
+
+    def test_report_and_import_name_absent_and_failed_ranks(self):
+        files = self.failed_job()
+        self.assert_says_all(self.execute(KERNSCOPE, "report", *files).stdout)
+        imported = self.execute(KERNSCOPE, "import", "-o", self.recording, *files)
+        self.assert_says_all(imported.stderr)
+        for given in (files, [self.recording]):
+            self.assertLessEqual(self.SENTENCES.items(), self.told(*given).items())
+            report = self.report_on(*given)
+            self.assertEqual(report["run"]["ending"], "signal SIGKILL")
+            self.assertFalse(report["complete"])
+        again = self.told(self.recording, self.run_rank(2, 7, self.WORK))
+        for name in ("killed", "failed-ranks"):
+            self.assertEqual(again[name], self.SENTENCES[name])
+
+    @needs(BUILD / "bin/kernscope-view")
+    def test_the_viewer_names_them(self):
+        picture = ["--size=3000x1200", "--screenshot=out.svg"]
+        self.execute(KERNSCOPE, "view", *picture, *self.failed_job())
+        svg = ElementTree.parse(self.folder / "out.svg").getroot()
+        self.assert_says_all(" ".join(svg.itertext()))
+
+    def test_a_rank_that_was_killed_with_its_collector_on_another_machine(self):
+        ours = self.run_rank(0, 3, self.WORK)
+        (self.folder / "its-spool").mkdir()
+        self.environment["KERNSCOPE_SPOOL"] = str(self.folder / "its-spool")
+        wait = "[time.sleep(0.01) for _ in iter(lambda: b'of rank 2' in read(), True)]; "
+        script = "read = lambda: open('r2.kscope', 'rb').read(); " + wait + "time.sleep(0.1); "
+        killed = self.run_rank(2, 3, script + "os.kill(os.getppid(), 9); os._exit(0)")
+        shutil.rmtree(self.environment.pop("KERNSCOPE_SPOOL"))
+        told = self.told(ours, killed)
+        self.assertRegex(told["unfinished"], "^Rank 2: The collector was killed")
+        self.assertIn("nothing of rank 1 is", told["missing-ranks"])
+
+    def test_a_rank_that_never_uses_the_gpu_is_not_absent(self):
+        files = [self.run_rank(0, 2, ""), self.run_rank(1, 2, self.WORK)]
+        self.assertTrue(self.report_on(*files)["complete"])
+        self.assertEqual(
+            self.told(files[1])["own-rank"], "The job has 2 ranks, and this file is of rank 1."
+        )
 
 
 @unittest.skipUnless(shutil.which("ompi_info"), "no Open MPI")

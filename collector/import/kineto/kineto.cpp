@@ -10,6 +10,7 @@
 #include "import/kineto/places.hpp"
 #include "import/kineto/splitter.hpp"
 #include "import/kineto/tensors.hpp"
+#include "model/ranks.hpp"
 #include "support/text.hpp"
 
 namespace kernscope::import {
@@ -221,6 +222,7 @@ class Converter {
 
   void add_notices(const Header& header) {
     model::Catalog& catalog = intake_.catalog();
+    if (auto own = model::own_rank(header.job_size, header.rank)) catalog.set_notice(*own);
     if (!header.complete) {
       catalog.set_notice({"incomplete-source",
                           "The recording that this trace was made from was incomplete.", true});

@@ -162,8 +162,9 @@ void read_header_member(std::string_view key, json::value value, Header& header)
   if (key == "simulated") header.simulated = text_of(value) == "true";
   if (key == "complete") header.complete = text_of(value) != "false";
   if (key == "distributedInfo") {
-    each_member(value, [&](std::string_view name, json::value rank) {
-      if (name == "rank") header.rank = static_cast<std::int32_t>(number_of(rank, model::unknown));
+    each_member(value, [&](std::string_view name, json::value part) {
+      if (name == "rank") header.rank = static_cast<std::int32_t>(number_of(part, model::unknown));
+      if (name == "world_size") header.job_size = static_cast<std::int32_t>(number_of(part, 0));
     });
   }
   if (key == "captureWindows") {

@@ -31,7 +31,7 @@ struct Record {
 
 struct Header {
   model::Ns base_time = 0;
-  std::int32_t rank = model::unknown;
+  std::int32_t rank = model::unknown, job_size = 0;
   bool simulated = false, complete = true;
   std::vector<model::Device> devices;
   std::vector<model::Window> windows;

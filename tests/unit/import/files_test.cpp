@@ -340,7 +340,7 @@ TEST(Merge, CarriesOverWhatTheReaderMustKnow) {
   };
   const auto second = [](model::Catalog& catalog) {
     catalog.run.dropped = 3;
-    catalog.processes[0].rank = 4;
+    catalog.processes[0].rank = 0;
     catalog.set_notice({"lost", "Two.", true});
   };
   const model::Recording parts[] = {part("a", noon, 100, "", first),
@@ -348,9 +348,10 @@ TEST(Merge, CarriesOverWhatTheReaderMustKnow) {
   const model::Catalog catalog = merged(parts).catalog;
   EXPECT_EQ(catalog.run.dropped, 5);
   EXPECT_TRUE(catalog.run.simulated);
-  EXPECT_EQ(catalog.processes.at(1).rank, 4);
+  EXPECT_EQ(catalog.processes.at(1).rank, 0);
   EXPECT_THAT(catalog.windows, ElementsAre(model::Window{0, 3}, model::Window{5, 15}));
-  EXPECT_THAT(catalog.notices, ElementsAre(model::Notice{"lost", "One. Two.", true}));
+  EXPECT_THAT(catalog.notices,
+              ElementsAre(model::Notice{"lost", "File 1: One. Rank 0: Two.", true}));
 }
 
 }  // namespace
