@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "analysis/cxx_name.hpp"
+#include "support/text.hpp"
 
 namespace kernscope::analysis {
 namespace {
@@ -95,14 +96,6 @@ std::vector<std::string_view> functors_of(const std::vector<Term>& terms,
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view word) {
-  std::string lower(word);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
-}
 
 bool is_value_or_keyword(std::string_view word) {
   const char first = word.front();

@@ -19,9 +19,6 @@ struct Essence {
 /// A name that is not C++ is all function. The result points into `name`.
 Essence essence_of(std::string_view name);
 
-/// Changes only ASCII letters.
-std::string lower_case(std::string_view word);
-
 /// Whether the word is a number, a truth value or a keyword that names no type.
 bool is_value_or_keyword(std::string_view word);
 

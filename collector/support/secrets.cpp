@@ -5,6 +5,8 @@
 #include <functional>
 #include <initializer_list>
 
+#include "support/text.hpp"
+
 namespace kernscope {
 namespace {
 
@@ -31,12 +33,6 @@ bool any_of(std::initializer_list<std::string_view> words, auto test) {
 
 std::string_view leading_name(std::string_view text) {
   return text.substr(0, std::ranges::find_if_not(text, is_in_name) - text.begin());
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(letter));
-  return lower;
 }
 
 // Judged by its end, so that --hf-token is a secret and --tokenizer and --max-tokens are not.

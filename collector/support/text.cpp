@@ -67,6 +67,14 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
 std::string demangled(const std::string& symbol, Parameters parameters) {
   // libstdc++ has the same demangler, but stops at 1,024 characters, which CUTLASS and Thrust
   // exceed. It takes 64 bytes of stack for each, so there still has to be a limit.

@@ -14,6 +14,9 @@ std::string valid_utf8(std::string_view text);
 /// a line spelled out, as in `\x1b`.
 std::string printable(std::string_view text);
 
+/// Changes only ASCII letters.
+std::string lower_case(std::string_view text);
+
 /// None unless the whole text is the number.
 template <typename Number>
 std::optional<Number> number_in(std::string_view text) {

@@ -9,6 +9,7 @@
 #include "analysis/stages/label_stage.hpp"
 #include "support/bounded_file.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace kernscope::analysis {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "analysis/kernel_essence.hpp"
+#include "support/text.hpp"
 
 namespace kernscope::analysis {
 namespace {
