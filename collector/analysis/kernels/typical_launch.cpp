@@ -14,6 +14,9 @@ namespace {
 
 constexpr Ns min_total = 1'000'000;
 
+// Round a shorter launch, the gaps may well matter more than what it does.
+constexpr Ns long_launch = 100'000;
+
 // What ncu matches by default: no namespace, template arguments or parameters. Demanglers differ
 // in how they spell those.
 std::string_view function_of(std::string_view name) {
@@ -87,10 +90,11 @@ std::optional<TypicalLaunch> LaunchPicker::finish(Ns working_time) const {
   if (buckets_.empty()) return std::nullopt;
   Ns total = 0;
   for (const auto& [duration, bucket] : buckets_) total += bucket.total;
-  if (total / std::ssize(devices_) < working_time / 4) return std::nullopt;
   auto middle = buckets_.begin();
   for (Ns left = total / 2; (left -= middle->second.total) > 0;) ++middle;
   const Bucket& bucket = middle->second;
+  const Ns least = working_time / (bucket.example.duration() >= long_launch ? 4 : 2);
+  if (total / std::ssize(devices_) < least) return std::nullopt;
   const Shape shape = shape_of(catalog_, bucket.example);
   // A whole graph has no shape, and neither has a kernel on another maker's GPU.
   if (shape.threads() == 0 || shape.registers == 0) return std::nullopt;
