@@ -19,9 +19,9 @@ void SmallGrids::add(const Step& step) {
     const model::Label& label = catalog.label(kernel);
     const int multiprocessors = catalog.devices[catalog.track(kernel).device].multiprocessors;
     const double blocks = static_cast<double>(kernel.value) * label.grid_y * label.grid_z;
-    // NCCL's kernels are narrow by design, to leave room for the program's.
+    // Kernels that communicate are narrow by design, to leave room for the program's.
     if (blocks <= 0 || blocks * 2 >= multiprocessors ||
-        catalog.strings[label.name].find("nccl") != std::string::npos)
+        evidence_.survey.stages[kernel.label] == Stage::communication)
       continue;
     Sum& sum = by_kernel_[label.name];
     sum = {sum.launches + 1, std::max(sum.most_blocks, static_cast<std::int64_t>(blocks)),
