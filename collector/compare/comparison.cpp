@@ -1,6 +1,9 @@
 #include "compare/comparison.hpp"
 
+#include <tsl/robin_map.h>
+
 #include <cmath>
+#include <deque>
 #include <functional>
 #include <set>
 
@@ -22,6 +25,11 @@ constexpr const char* shared_phases = "the phases that both have";
 struct Line {
   std::vector<Measure> measures;
   double calls[2] = {};
+};
+
+struct NamedLine {
+  std::string name;
+  Line line;
 };
 
 bool has_finding(const Run& run, const std::string& id) {
@@ -95,10 +103,15 @@ class Comparer {
   }
 
   Changes changes_in(Figures (*figures_of)(const Summary&)) const {
-    std::map<std::string, Line> lines;
+    std::deque<NamedLine> lines;
+    tsl::robin_map<std::string_view, Line*> by_name;
     for (std::size_t index = 0; index < runs_.size(); ++index) {
-      for (Figure& figure : figures_of(runs_[index]->summary)) {
-        Line& line = lines[figure.name];
+      Figures figures = figures_of(runs_[index]->summary);
+      if (by_name.empty()) by_name.reserve(figures.size());
+      for (Figure& figure : figures) {
+        NamedLine& added = lines.emplace_back(NamedLine{std::move(figure.name)});
+        Line& line = *by_name.try_emplace(added.name, &added.line).first->second;
+        if (&line != &added.line) lines.pop_back();
         line.measures.resize(runs_.size());
         line.calls[index >= before_.size()] += static_cast<double>(figure.calls);
         // Copies between other kinds of memory have one name, and the largest lends its series.
@@ -109,9 +122,13 @@ class Comparer {
       }
     }
     Changes changes;
-    for (const auto& [name, line] : lines) changes.push_back(change_of(name, line, lines.size()));
-    std::ranges::stable_sort(changes, std::greater(), [](const Change& change) {
-      return std::abs(change.difference.amount());
+    changes.reserve(lines.size());
+    for (const std::size_t tests = lines.size(); !lines.empty(); lines.pop_front()) {
+      changes.push_back(change_of(lines.front().name, lines.front().line, tests));
+    }
+    std::ranges::sort(changes, [](const Change& a, const Change& b) {
+      const double one = std::abs(a.difference.amount()), other = std::abs(b.difference.amount());
+      return one != other ? one > other : a.name < b.name;
     });
     return changes;
   }

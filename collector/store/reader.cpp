@@ -1,3 +1,4 @@
+#include <sqlite3.h>
 #include <unistd.h>
 
 #include <optional>
@@ -19,9 +20,12 @@ namespace {
 
 template <typename Member>
 Member number_in(const Statement& query, int column) {
-  const std::int64_t number = query.integer(column);
+  // A million labels have 21 million numbers, and each call for a column costs several for a value.
+  sqlite3_value* value = sqlite3_column_value(query.handle(), column);
+  const bool is_integer = sqlite3_value_type(value) == SQLITE_INTEGER;
+  const std::int64_t number = sqlite3_value_int64(value);
   const auto member = static_cast<Member>(number);
-  check(query.is_integer(column) && static_cast<std::int64_t>(member) == number);
+  check(is_integer && static_cast<std::int64_t>(member) == number);
   return member;
 }
 

@@ -148,10 +148,6 @@ bool Statement::is_null(int column) const {
   return sqlite3_column_type(handle(), column) == SQLITE_NULL;
 }
 
-bool Statement::is_integer(int column) const {
-  return sqlite3_column_type(handle(), column) == SQLITE_INTEGER;
-}
-
 std::int64_t Statement::integer(int column) const {
   return sqlite3_column_int64(handle(), column);
 }

@@ -67,7 +67,6 @@ class Statement {
 
   int columns() const;
   bool is_null(int column) const;
-  bool is_integer(int column) const;
   std::int64_t integer(int column) const;
 
   /// The bytes of a text or blob column, until the next step.

@@ -32,7 +32,15 @@ bool may_be_buckets(const Loop& loop, const std::map<std::string_view, Stage>& s
 // Of the loops that may be over buckets, the longest.
 const Loop* find_buckets(const Summary& summary) {
   std::map<std::string_view, Stage> stages;
-  for (const KernelTimes& kernel : summary.kernels) stages[kernel.name] = kernel.stage;
+  for (const Loop& loop : summary.loops) {
+    if (loop.operations.size() > max_sequence) continue;
+    for (const std::string& name : loop.kernels) stages[name] = Stage::other;
+  }
+  for (const KernelTimes& kernel : summary.kernels) {
+    if (const auto found = stages.find(kernel.name); found != stages.end()) {
+      found->second = kernel.stage;
+    }
+  }
   const Loop* found = nullptr;
   for (const Loop& loop : summary.loops) {
     if ((found == nullptr || loop.total > found->total) && may_be_buckets(loop, stages))

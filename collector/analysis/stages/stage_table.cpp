@@ -1,9 +1,9 @@
 #include "analysis/stages/stage_table.hpp"
 
 #include <fmt/format.h>
-#include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <bitset>
 
 #include "analysis/kernel_essence.hpp"
 #include "analysis/stages/label_stage.hpp"
@@ -67,6 +67,32 @@ bool holds_in_order(std::string_view name, const std::vector<std::string>& parts
   return true;
 }
 
+/// The pairs of letters in some texts, by which most rows are ruled out with no search.
+class LetterPairs {
+ public:
+  LetterPairs(std::initializer_list<std::string_view> texts) {
+    for (const std::string_view text : texts) {
+      for (std::size_t at = 0; at + 1 < text.size(); ++at) seen_[index_of(text, at)] = true;
+    }
+  }
+
+  bool may_hold(std::string_view part) const {
+    for (std::size_t at = 0; at + 1 < part.size(); ++at) {
+      if (!seen_[index_of(part, at)]) return false;
+    }
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t letters = 32;
+
+  static std::size_t index_of(std::string_view text, std::size_t at) {
+    return text[at] % letters * letters + text[at + 1] % letters;
+  }
+
+  std::bitset<letters * letters> seen_;
+};
+
 }  // namespace
 
 StageTable::StageTable() {
@@ -115,7 +141,9 @@ void StageTable::extend_from_file(const std::string& path) {
 Stage StageTable::of_kernel(std::string_view name) const {
   const std::string full = lower_case(name);
   const std::string bare = without_arguments(full), essence = lower_case(essence_of(name).text());
+  const LetterPairs pairs{full, bare, essence};
   const auto row = std::ranges::find_if(rows_, [&](const Row& candidate) {
+    if (!candidate.parts.empty() && !pairs.may_hold(candidate.parts.front())) return false;
     if (candidate.sees_arguments) return holds_in_order(full, candidate.parts);
     return holds_in_order(bare, candidate.parts) || holds_in_order(essence, candidate.parts);
   });
@@ -123,15 +151,15 @@ Stage StageTable::of_kernel(std::string_view name) const {
 }
 
 std::vector<Stage> StageTable::by_label(const model::Catalog& catalog) const {
-  tsl::robin_map<model::StringId, Stage> by_name;
+  std::vector<std::optional<Stage>> by_name(catalog.strings.size());
   std::vector<Stage> stages;
   stages.reserve(catalog.labels.size());
   for (const model::Label& label : catalog.labels) {
     Stage stage = stage_unless_kernel(label);
     if (label.kind == model::Kind::kernel) {
-      if (!by_name.contains(label.name))
-        by_name[label.name] = of_kernel(catalog.strings[label.name]);
-      stage = by_name[label.name];
+      std::optional<Stage>& known = by_name[label.name];
+      if (!known) known = of_kernel(catalog.strings[label.name]);
+      stage = *known;
     }
     stages.push_back(stage);
   }

@@ -16,12 +16,12 @@ std::string Names::site(model::SiteId id) const {
 }
 
 std::string Names::operation(std::string_view full_name) const {
-  if (short_names_.empty()) {
-    for (const KernelTimes& kernel : summary_.kernels)
-      short_names_[kernel.name] = kernel.short_name;
+  if (kernels_.empty()) {
+    kernels_.reserve(summary_.kernels.size());
+    for (const KernelTimes& kernel : summary_.kernels) kernels_[kernel.name] = &kernel;
   }
-  const auto found = short_names_.find(full_name);
-  return std::string(found != short_names_.end() ? found->second : full_name);
+  const auto found = kernels_.find(full_name);
+  return found != kernels_.end() ? found->second->short_name : std::string(full_name);
 }
 
 std::string Names::call(model::LabelId id) const {

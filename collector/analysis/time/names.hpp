@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unordered_map>
+#include <tsl/robin_map.h>
 
 #include "analysis/summary.hpp"
 
@@ -28,8 +28,7 @@ class Names {
  private:
   const model::Catalog& catalog_;
   const Summary& summary_;
-  mutable std::unordered_map<std::string_view, std::string_view>
-      short_names_;  // Filled on first use.
+  mutable tsl::robin_map<std::string_view, const KernelTimes*> kernels_;  // Filled on first use.
 };
 
 }  // namespace kernscope::analysis
