@@ -22,12 +22,15 @@ class Analysis {
   virtual void finish(Summary& summary) = 0;
 };
 
+/// By label: its kernel's index in Summary::kernels, or unknown. kernel_times fills it in last.
+using KernelRows = std::vector<std::int32_t>;
+
 std::unique_ptr<Analysis> device_use(const model::Catalog& catalog,
                                      const std::vector<Stage>& stages);
-std::unique_ptr<Analysis> kernel_times(const model::Catalog& catalog);
+std::unique_ptr<Analysis> kernel_times(const model::Catalog& catalog, KernelRows& rows);
 std::unique_ptr<Analysis> transfers(const model::Catalog& catalog);
 std::unique_ptr<Analysis> stage_times(const model::Catalog& catalog,
-                                      const std::vector<Stage>& stages);
+                                      const std::vector<Stage>& stages, const KernelRows& rows);
 std::unique_ptr<Analysis> call_times(const model::Catalog& catalog);
 std::unique_ptr<Analysis> range_times(const model::Catalog& catalog, const RangeNames& names);
 std::unique_ptr<Analysis> loops(const model::Catalog& catalog, const IterationFile& file = nullptr);

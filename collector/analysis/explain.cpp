@@ -4,6 +4,7 @@
 #include "analysis/kernels/shape_sums.hpp"
 #include "analysis/kernels/typical_launch.hpp"
 #include "analysis/memory/peaks.hpp"
+#include "analysis/replay/step_relay.hpp"
 #include "analysis/time/clock_timers.hpp"
 #include "analysis/time/distortion.hpp"
 #include "analysis/time/event_timers.hpp"
@@ -22,7 +23,6 @@ class Explainer {
         survey_(survey),
         summary_(summary),
         loops_(catalog_.processes.size()) {
-    critical_path_.start_run(catalog_.run.start);
     if (observer_ != nullptr) observer_->begin(survey);
     for (std::int32_t index = 0; index < std::ssize(summary.loops); ++index) {
       if (summary.loops[index].parent == model::unknown)
@@ -37,12 +37,7 @@ class Explainer {
         return add(graph_.add_call(item.event, item.operations));
       case What::clock_read: return clock_timers_.add(item.event);
       case What::note: return phases_.note(item.event);
-      case What::range_begin:
-        memory_.advance(item.event.start - 1);
-        gaps_.note_boundary(item.event, item.event.start);
-        if (observer_ != nullptr && &tree_of(item.event) == &phases_)
-          observer_->phase_begins(item.event);
-        return tree_of(item.event).begin(item.event);
+      case What::range_begin: return begin(item.event);
       case What::range_end: return end(item.event);
       case What::operation_start:
         shapes_.add(item.event);
@@ -55,6 +50,8 @@ class Explainer {
   }
 
   void finish() {
+    relay_.finish();
+    if (range_times_) std::exchange(range_times_, nullptr)->finish(summary_);
     gaps_.finish(summary_, names_);
     launch_times_.finish(summary_, names_);
     summary_.phases = phases_.as_tree();
@@ -68,7 +65,7 @@ class Explainer {
     summary_.kernel_shapes = std::move(shapes);
     summary_.findings = advisor_.findings(graph_.recorded().end().ns);
     // What follows the last call and the last operation is the program's own code.
-    summary_.critical_path = critical_path_.end().path;
+    summary_.critical_path = advisor_.unedited_end().path;
     summary_.critical_path[PathPart::host] += catalog_.run.end - graph_.recorded().end().ns;
     if (observer_ != nullptr) observer_->finish(phases_.in_tree_order());
   }
@@ -76,6 +73,15 @@ class Explainer {
  private:
   PhaseTree& tree_of(const model::Event& range) {
     return catalog_.label(range).kind == model::Kind::range ? phases_ : operators_;
+  }
+
+  void begin(const model::Event& range) {
+    memory_.advance(range.start - 1);
+    gaps_.note_boundary(range, range.start);
+    PhaseTree& tree = tree_of(range);
+    if (&tree == &phases_ && range_times_) range_times_->add(range);
+    if (&tree == &phases_ && observer_ != nullptr) observer_->phase_begins(range);
+    tree.begin(range);
   }
 
   void end(const model::Event& range) {
@@ -110,11 +116,16 @@ class Explainer {
     if (step.is_poll) return;
     spans_.add(step);
     event_timers_.add(step);
+    if (observer_ != nullptr) observer_->step(step);
+    relay_.add(step);
+  }
+
+  // On the other thread. These read only the step, the catalog and what the first reading found.
+  void replay(const Step& step) {
     launch_times_.add(step);
     launch_picker_.add(step);
     advisor_.add(step);
-    critical_path_.run(step);
-    if (observer_ != nullptr) observer_->step(step);
+    if (observer_ != nullptr) observer_->replayed(step);
   }
 
   const model::Recording& recording_;
@@ -124,6 +135,10 @@ class Explainer {
   Observer* const observer_ = survey_.observer;
   std::vector<std::vector<std::int32_t>> loops_;  // By process: the outermost, in order.
 
+  // Null if the first reading has summed them.
+  std::unique_ptr<Analysis> range_times_ = survey_.range_names.has_doubtful_numbers()
+                                               ? nullptr
+                                               : range_times(catalog_, survey_.range_names);
   Names names_{catalog_, summary_};
   Graph graph_{recording_, survey_};
   Spans spans_{catalog_, survey_};
@@ -133,14 +148,15 @@ class Explainer {
   TimerSums timer_sums_{catalog_, observer_};
   ClockTimers clock_timers_{survey_, graph_, spans_, timer_sums_};
   EventTimers event_timers_{catalog_, survey_, graph_, spans_, timer_sums_};
-  LaunchTimes launch_times_{catalog_};
   MemoryPeaks memory_{recording_, survey_, summary_, names_, phases_, operators_};
-  ShapeSums shapes_{recording_, summary_};
-  LaunchPicker launch_picker_{catalog_, summary_};
+  ShapeSums shapes_{recording_, summary_, survey_.kernel_rows};
   Evidence evidence_{recording_, catalog_, survey_,    summary_,
                      names_,     phases_,  operators_, gaps_.host_waits()};
+
+  alignas(cache_line) LaunchTimes launch_times_{catalog_, summary_, survey_.kernel_rows};
+  LaunchPicker launch_picker_{catalog_, summary_};
   Advisor advisor_{evidence_};
-  BasicReplay<PathTime> critical_path_;
+  alignas(cache_line) StepRelay relay_{[this](const Step& step) { replay(step); }};
 };
 
 }  // namespace

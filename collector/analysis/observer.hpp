@@ -14,6 +14,9 @@ struct Operation;
 struct Step;
 struct Survey;
 
+/// What two threads write should lie this far apart.
+inline constexpr std::size_t cache_line = 64;
+
 /// Given in `Settings`, and found in `Survey`; null for an ordinary report. A `node` is a phase as
 /// the second reading numbers them.
 class Observer {
@@ -36,6 +39,9 @@ class Observer {
 
   /// Each call with its work, other than a poll; and each operation that has no launch.
   virtual void step(const Step& step) = 0;
+
+  /// The same steps. This and `flagged` come later and on another thread, while the rest go on.
+  virtual void replayed(const Step& step) = 0;
 
   /// Operations come in the order in which they start, each after the gap that it ends.
   virtual void operation(const Operation& operation) = 0;

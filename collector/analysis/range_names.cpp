@@ -58,6 +58,13 @@ bool RangeNames::counts(const model::Label& label) const {
                                                catalog_.strings[label.name].ends_with('#'));
 }
 
+bool RangeNames::has_doubtful_numbers() const {
+  return std::ranges::any_of(catalog_.labels, [&](const model::Label& label) {
+    return label.kind == model::Kind::range && (label.flags & model::flag::numbered) != 0 &&
+           !counts(label);
+  });
+}
+
 std::string RangeNames::shared_name(const model::Label& label) const {
   const auto pattern = patterns_.find(family(label));
   const std::string& stem =

@@ -22,6 +22,9 @@ class RangeNames {
   /// Whether it has numbers that count, as far as the name alone shows.
   bool counts(const model::Label& label) const;
 
+  /// Whether some name has a final number of which only the ranges can show if it counts.
+  bool has_doubtful_numbers() const;
+
   /// The one name for all its ranges: `step` for `step#11`, and `batch *` for `batch 11`.
   std::string shared_name(const model::Label& label) const;
 

@@ -1,36 +1,42 @@
 #include "analysis/summary.hpp"
 
-#include <array>
 #include <map>
 #include <set>
 
 #include "analysis/analysis.hpp"
 #include "analysis/explain.hpp"
+#include "support/progress_part.hpp"
 
 namespace kernscope::analysis {
+namespace {
 
-Summary summarize(const model::Recording& recording, const Progress& progress,
-                  const Settings& settings) {
+using Analyses = std::vector<std::unique_ptr<Analysis>>;
+
+Analyses first_analyses(const model::Recording& recording, Survey& survey) {
   const model::Catalog& catalog = recording.catalog();
-  constexpr double first_share = 0.3;  // Of the time for both readings.
-  Survey survey{RangeNames(catalog), settings.stages.by_label(catalog),
-                settings.keeps_iterations ? std::make_shared<looping::PageFile>() : nullptr};
-  survey.observer = settings.observer;
-  const std::array analyses{surveyor(recording, survey),
-                            read_planner(catalog, survey.read_plan),
-                            device_use(catalog, survey.stages),
-                            kernel_times(catalog),
-                            transfers(catalog),
-                            stage_times(catalog, survey.stages),
-                            call_times(catalog),
-                            range_times(catalog, survey.range_names),
-                            loops(catalog, survey.iteration_file),
-                            completeness(catalog)};
+  Analyses all;
+  all.push_back(surveyor(recording, survey));
+  all.push_back(read_planner(catalog, survey.read_plan));
+  all.push_back(device_use(catalog, survey.stages));
+  all.push_back(kernel_times(catalog, survey.kernel_rows));
+  all.push_back(transfers(catalog));
+  all.push_back(stage_times(catalog, survey.stages, survey.kernel_rows));
+  all.push_back(call_times(catalog));
+  all.push_back(loops(catalog, survey.iteration_file));
+  all.push_back(completeness(catalog));
+  // Otherwise the second reading sums the ranges, and this one need not read them.
+  if (survey.range_names.has_doubtful_numbers()) {
+    all.push_back(range_times(catalog, survey.range_names));
+  }
+  return all;
+}
 
+Summary read_once(const model::Recording& recording, const Analyses& analyses,
+                  const Progress& progress) {
   std::map<model::Kind, std::vector<Analysis*>> by_kind;
   std::vector<const std::vector<Analysis*>*> by_label;
   std::set<model::Lane> lanes;
-  for (const model::Label& label : catalog.labels) {
+  for (const model::Label& label : recording.catalog().labels) {
     const auto [entry, added] = by_kind.try_emplace(label.kind);
     by_label.push_back(&entry->second);
     if (!added) continue;
@@ -42,16 +48,28 @@ Summary summarize(const model::Recording& recording, const Progress& progress,
   }
 
   model::EventStream events(
-      recording, [&](const model::Track& track) { return lanes.contains(track.lane); },
-      [&](double share) { progress(share * first_share); });
+      recording, [&](const model::Track& track) { return lanes.contains(track.lane); }, progress);
   while (const model::Event* event = events.next()) {
     for (Analysis* analysis : *by_label[event->label]) analysis->add(*event);
   }
 
   Summary summary;
   for (const auto& analysis : analyses) analysis->finish(summary);
-  explain(recording, survey, summary,
-          [&](double share) { progress(first_share + share * (1 - first_share)); });
+  return summary;
+}
+
+}  // namespace
+
+Summary summarize(const model::Recording& recording, const Progress& progress,
+                  const Settings& settings) {
+  const model::Catalog& catalog = recording.catalog();
+  constexpr double first_share = 0.3;  // Of the time for both readings.
+  Survey survey{RangeNames(catalog), settings.stages.by_label(catalog),
+                settings.keeps_iterations ? std::make_shared<looping::PageFile>() : nullptr};
+  survey.observer = settings.observer;
+  Summary summary =
+      read_once(recording, first_analyses(recording, survey), part_of(progress, 0, first_share));
+  explain(recording, survey, summary, part_of(progress, first_share, 1));
   return summary;
 }
 

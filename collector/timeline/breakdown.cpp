@@ -109,8 +109,10 @@ std::vector<Histogram::Bin> bins_of(const analysis::Counted& sorted) {
 Summary operations_in(const Recording& recording, const Summary& whole, Window window,
                       const Progress& progress) {
   const model::Catalog& catalog = recording.catalog();
-  Summary part = analyse(recording, window,
-                         {analysis::kernel_times(catalog), analysis::transfers(catalog)}, progress);
+  analysis::KernelRows rows;
+  Summary part =
+      analyse(recording, window,
+              {analysis::kernel_times(catalog, rows), analysis::transfers(catalog)}, progress);
   std::unordered_map<std::string_view, const KernelTimes*> known;
   for (const KernelTimes& kernel : whole.kernels) known[kernel.name] = &kernel;
   for (KernelTimes& kernel : part.kernels) {
@@ -123,7 +125,7 @@ Summary operations_in(const Recording& recording, const Summary& whole, Window w
     const bool is_known = label.kind == model::Kind::kernel && kernel != known.end();
     stages.push_back(is_known ? kernel->second->stage : analysis::stage_unless_kernel(label));
   }
-  analysis::stage_times(catalog, stages)->finish(part);
+  analysis::stage_times(catalog, stages, rows)->finish(part);
   return part;
 }
 

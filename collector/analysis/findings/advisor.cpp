@@ -53,12 +53,13 @@ Ns Evidence::working_time() const {
 }
 
 Advisor::Advisor(const Evidence& evidence) : evidence_(evidence), small_grids_(evidence) {
+  unedited_.start_run(evidence.catalog.run.start);
   if (evidence.summary.devices.empty()) return;
   for (const auto make :
        {sync_in_loop, launch_bound, alloc_in_loop, host_bound, transfer_bound, pageable_copy,
         serialized_threads, page_faults, degree_bucketing, device_imbalance}) {
     if (std::unique_ptr<Detector> detector = make(evidence)) {
-      trials_.emplace_back(Trial{std::move(detector)}).replay.start_run(evidence.catalog.run.start);
+      trials_.push_back({std::move(detector)});
     }
   }
 }
@@ -70,14 +71,16 @@ void Advisor::add(const Step& step) {
   for (std::size_t index = 0; index < trials_.size(); ++index) {
     Trial& trial = trials_[index];
     if (!trial.detector->applies(step)) {
-      trial.replay.run(step);
+      if (trial.replay) trial.replay->run(step);
       continue;
     }
     editors |= 1U << index;
     if (Observer* observer = evidence_.survey.observer) observer->flagged(index, step);
     trial.detector->edit(edited_ = step);
-    trial.replay.run(edited_);
+    if (!trial.replay) trial.replay = unedited_.branch();
+    trial.replay->run(edited_);
   }
+  unedited_.run(step);
   for (std::size_t index = 0; editors >> index != 0; ++index) {
     if ((editors >> index & 1) != 0) trials_[index].shares_steps_with |= editors;
   }
@@ -87,12 +90,14 @@ std::vector<Finding> Advisor::priced_findings(Ns recorded_end) const {
   std::vector<Finding> findings;
   std::vector<std::size_t> sources;
   for (std::size_t index = 0; index < trials_.size(); ++index) {
+    const std::optional<Replay>& replay = trials_[index].replay;
+    if (!replay) continue;
     // An edit must gain nothing from work that ran while capture was off.
     const Totals& totals = evidence_.summary.totals;
-    const Ns saving = std::min(recorded_end - trials_[index].replay.end().ns,
-                               trials_[index].detector->only_closes_gaps()
-                                   ? std::min(totals.gpu_idle, totals.captured)
-                                   : totals.captured);
+    const Ns saving =
+        std::min(recorded_end - replay->end().ns, trials_[index].detector->only_closes_gaps()
+                                                      ? std::min(totals.gpu_idle, totals.captured)
+                                                      : totals.captured);
     if (is_trivial(saving, evidence_)) continue;
     std::optional<Finding> finding = trials_[index].detector->conclude(saving);
     if (!finding) continue;

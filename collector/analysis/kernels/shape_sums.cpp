@@ -36,29 +36,26 @@ Shape shape_of(const model::Catalog& catalog, const model::Event& kernel) {
   return shape;
 }
 
-ShapeSums::ShapeSums(const model::Recording& recording, const Summary& summary)
+ShapeSums::ShapeSums(const model::Recording& recording, const Summary& summary,
+                     const KernelRows& rows)
     : catalog_(recording.catalog()),
       labels_(catalog_.labels.size()),
       kernels_(summary.kernels.size()),
       overlaps_(recording, [this](const model::Event& launch, OutlierCause cause) {
         add_outlier(launch, cause);
       }) {
-  tsl::robin_map<std::string_view, std::int32_t> by_name;
   for (std::int32_t index = 0; index < std::ssize(kernels_); ++index) {
-    by_name[summary.kernels[index].name] = index;
     kernels_[index].median = summary.kernels[index].median;
   }
   std::map<std::array<std::int64_t, 5>, std::uint32_t> forms;
   for (std::size_t id = 0; id < labels_.size(); ++id) {
+    if (rows[id] == model::unknown) continue;
     const model::Label& label = catalog_.labels[id];
-    if (label.kind != model::Kind::kernel) continue;
-    const auto kernel = by_name.find(catalog_.strings[label.name]);
-    if (kernel == by_name.end()) continue;
     const auto form =
         forms.try_emplace({label.block_x, label.block_y, label.block_z, label.registers,
                            std::int64_t{label.static_shared} + label.dynamic_shared},
                           forms.size());
-    labels_[id] = {kernel->second, form.first->second};
+    labels_[id] = {rows[id], form.first->second};
   }
 }
 

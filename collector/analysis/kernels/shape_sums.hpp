@@ -4,9 +4,9 @@
 
 #include <map>
 
+#include "analysis/analysis.hpp"
 #include "analysis/kernels/kernel_shapes.hpp"
 #include "analysis/kernels/overlaps.hpp"
-#include "analysis/summary.hpp"
 
 namespace kernscope::analysis {
 
@@ -16,7 +16,7 @@ Shape shape_of(const model::Catalog& catalog, const model::Event& kernel);
 class ShapeSums {
  public:
   /// The summary has its kernels.
-  ShapeSums(const model::Recording& recording, const Summary& summary);
+  ShapeSums(const model::Recording& recording, const Summary& summary, const KernelRows& rows);
 
   /// Takes every operation, by start.
   void add(const model::Event& operation);

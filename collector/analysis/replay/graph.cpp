@@ -31,9 +31,8 @@ Graph::Graph(const model::Recording& recording, const Survey& survey)
 }
 
 void Graph::begin_step() {
-  std::vector<Work> work = std::move(step_.work);
-  work.clear();
-  step_ = {.work = std::move(work)};
+  static_cast<BareStep&>(step_) = {};
+  step_.work.clear();
 }
 
 Step& Graph::add_unlaunched(Operation& operation) {

@@ -12,13 +12,14 @@ using What = Linker::Item::What;
 
 // The GPU's clock may put an operation a little before its launch, so calls are read this far
 // ahead.
-constexpr std::size_t lookahead = 1024;
+constexpr std::int64_t lookahead = 1024;
 
 // The ids of two streams' blocks would lie in the map in long runs that cover each other. This
 // spreads them, one to one, but keeps a few neighbours together for the cache's sake.
 std::int64_t key_of(const model::Event& event) {
+  constexpr std::uint64_t neighbours = 32;
   const auto id = static_cast<std::uint64_t>(event.correlation);
-  return static_cast<std::int64_t>((id - id % 8) * 0x9e3779b97f4a7c15 + id % 8);
+  return static_cast<std::int64_t>((id - id % neighbours) * 0x9e3779b97f4a7c15 + id % neighbours);
 }
 
 }  // namespace
@@ -29,6 +30,7 @@ Linker::Linker(const model::Recording& recording, const Progress& progress)
       host_events_(
           recording, [](const model::Track& track) { return is_program_lane(track.lane); },
           progress),
+      ahead_(lookahead),
       processes_(catalog_.processes.size()) {
   for (const model::Block& block : recording.blocks()) {
     const model::Track& track = catalog_.tracks[block.track];
@@ -50,7 +52,7 @@ const Linker::Item* Linker::next() {
     loaded_[retired_.front().second].reset();
   }
   look_ahead();
-  Ns host_time = ahead_.empty() ? INT64_MAX : ahead_.front().event.start;
+  Ns host_time = items_taken_ == items_read_ ? INT64_MAX : ahead(items_taken_).event.start;
   const bool range_ends = !open_ranges_.empty() && open_ranges_.top().event.end <= host_time;
   if (range_ends) host_time = open_ranges_.top().event.end;
 
@@ -66,26 +68,28 @@ const Linker::Item* Linker::next() {
 }
 
 const Linker::Item* Linker::next_host_item() {
-  if (ahead_.empty()) return nullptr;
-  item_ = ahead_.front();
-  ahead_.pop_front();
-  ++items_taken_;
-  if (item_.what == What::range_begin) open_ranges_.push({item_.event, items_taken_});
-  return &item_;
+  if (items_taken_ == items_read_) return nullptr;
+  const Item& item = ahead(items_taken_++);
+  if (item.what == What::range_begin) open_ranges_.push({item.event, items_taken_});
+  return &item;
+}
+
+Linker::Item& Linker::ahead(std::int64_t number) {
+  return ahead_[static_cast<std::size_t>(number) % lookahead];
 }
 
 void Linker::look_ahead() {
-  while (has_host_events_ && ahead_.size() < lookahead) {
+  while (has_host_events_ && items_read_ - items_taken_ < lookahead) {
     const model::Event* event = host_events_.next();
     has_host_events_ = event != nullptr;
     if (event == nullptr) return;
     switch (catalog_.label(*event).kind) {
-      case model::Kind::call: enqueue({What::call, *event, claim(*event)}); break;
-      case model::Kind::clock_read: enqueue({What::clock_read, *event}); break;
+      case model::Kind::call: enqueue(What::call, *event, claim(*event)); break;
+      case model::Kind::clock_read: enqueue(What::clock_read, *event); break;
       case model::Kind::range:
-      case model::Kind::framework_op: enqueue({What::range_begin, *event}); break;
+      case model::Kind::framework_op: enqueue(What::range_begin, *event); break;
       case model::Kind::mark:
-        if (is_note(catalog_, catalog_.label(*event))) enqueue({What::note, *event});
+        if (is_note(catalog_, catalog_.label(*event))) enqueue(What::note, *event);
         break;
       default: break;
     }
@@ -94,19 +98,21 @@ void Linker::look_ahead() {
 
 // Coarse clocks give many events the same start. Of those, ranges begin first, and calls keep the
 // order of their ids; a read of the clock cannot come after a call that is still running.
-void Linker::enqueue(const Item& item) {
-  const auto rank = [](const Item& of) {
-    const int turn = of.what == What::range_begin  ? 0
-                     : of.what == What::clock_read ? 2
-                     : of.event.duration() == 0    ? 1
-                                                   : 3;
-    return std::pair(turn, of.event.correlation);
+void Linker::enqueue(What what, const model::Event& event, Operation* operations) {
+  const auto rank = [](What kind, const model::Event& of) {
+    const int turn = kind == What::range_begin  ? 0
+                     : kind == What::clock_read ? 2
+                     : of.duration() == 0       ? 1
+                                                : 3;
+    return std::pair(turn, of.correlation);
   };
-  auto place = ahead_.end();
-  while (place != ahead_.begin() && (place - 1)->event.start == item.event.start &&
-         rank(item) < rank(*(place - 1)))
-    --place;
-  ahead_.insert(place, item);
+  std::int64_t place = items_read_++;
+  for (; place > items_taken_; --place) {
+    const Item& last = ahead(place - 1);
+    if (last.event.start != event.start || rank(what, event) >= rank(last.what, last.event)) break;
+    ahead(place) = last;
+  }
+  ahead(place) = {what, event, operations};
 }
 
 Operation* Linker::claim(const model::Event& call) {
@@ -162,7 +168,7 @@ Operation* Linker::next_operation_before(Ns time) {
     cursors_.push({block.operations[block.position].event.start, index});
   } else {
     // A call that is still ahead may point into it, and others may yet slip in before that.
-    retired_.emplace_back(items_taken_ + 2 * std::ssize(ahead_), index);
+    retired_.emplace_back(items_taken_ + 2 * (items_read_ - items_taken_), index);
   }
   if (!operation.has_launch && operation.event.correlation != 0) {
     processes_[catalog_.track(operation.event).process].unclaimed.erase(key_of(operation.event));

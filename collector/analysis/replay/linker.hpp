@@ -65,7 +65,8 @@ class Linker {
   using EarliestFirst = std::priority_queue<Entry, std::vector<Entry>, std::greater<>>;
 
   void look_ahead();
-  void enqueue(const Item& item);
+  void enqueue(Item::What what, const model::Event& event, Operation* operations = nullptr);
+  Item& ahead(std::int64_t number);
   Operation* claim(const model::Event& call);
   void load(std::size_t block);
   Operation* next_operation_before(model::Ns time);
@@ -75,8 +76,8 @@ class Linker {
   const model::Catalog& catalog_;
   model::EventStream host_events_;
   bool has_host_events_ = true;
-  std::deque<Item> ahead_;
-  std::int64_t items_taken_ = 0;
+  std::vector<Item> ahead_;  // A ring of the items that were read and not yet taken.
+  std::int64_t items_read_ = 0, items_taken_ = 0;
   EarliestFirst<OpenRange> open_ranges_;
 
   std::vector<Process> processes_;

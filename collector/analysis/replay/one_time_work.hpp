@@ -41,12 +41,18 @@ class OneTimeWork {
 
    private:
     std::vector<Stretch>::const_iterator first_after(Ns time) const {
-      if (all_.empty() || all_.back().end <= time) return all_.end();
-      return std::partition_point(all_.begin(), all_.end(),
-                                  [&](const Stretch& known) { return known.end <= time; });
+      const auto has_ended = [&](const Stretch& known) { return known.end <= time; };
+      auto first = all_.begin() + last_found_;
+      if ((first != all_.end() && has_ended(*first)) ||
+          (last_found_ > 0 && !has_ended(first[-1]))) {
+        first = std::partition_point(all_.begin(), all_.end(), has_ended);
+        last_found_ = first - all_.begin();
+      }
+      return first;
     }
 
     std::vector<Stretch> all_;
+    mutable std::ptrdiff_t last_found_ = 0;  // Mostly the next answer too.
   };
 
   void add_overhead(const model::Track& track, std::string_view name, const model::Event& event);

@@ -56,6 +56,17 @@ class BasicReplay {
     set(origin, {start});
   }
 
+  /// One that goes on from here, with the bare times.
+  BasicReplay<PlainTime> branch() const {
+    BasicReplay<PlainTime> other;
+    for (Register index = 0; index < pages_.size() * page_size; ++index) {
+      if (const Time* time = find(index)) other.set(index, {time->ns});
+    }
+    other.host_end_ = {host_end_.ns};
+    other.work_end_ = {work_end_.ns};
+    return other;
+  }
+
   Time at(Register index) const {
     const Time* time = find(index);
     return time != nullptr ? *time : Time{};
@@ -116,6 +127,9 @@ class BasicReplay {
   }
 
  private:
+  template <typename, typename>
+  friend class BasicReplay;
+
   struct Slot {
     Time time;
     std::uint64_t epoch = 0;

@@ -50,7 +50,8 @@ struct Join {
   bool records = false;
 };
 
-struct Step {
+/// All of a step but its work.
+struct BareStep {
   model::Event call;  // Empty for an operation that has no launch.
   CallClass call_class = CallClass::other;
   ThreadId thread = model::unknown;
@@ -76,7 +77,6 @@ struct Step {
   Ns own = 0;  // The call's cost when it waits for nothing. Its work is issued after this.
   Edge wait;
   std::optional<Ns> after_own_work;  // For a blocking copy.
-  std::vector<Work> work;
   Join join;
 
   Ns host() const { return arrival.lag; }
@@ -85,6 +85,10 @@ struct Step {
     wait = {};
     after_own_work.reset();
   }
+};
+
+struct Step : BareStep {
+  std::vector<Work> work;
 };
 
 }  // namespace kernscope::analysis

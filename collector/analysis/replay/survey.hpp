@@ -39,6 +39,7 @@ struct Survey {
   RangeNames range_names;
   std::vector<Stage> stages;  // By label.
   IterationFile iteration_file;
+  KernelRows kernel_rows;
   std::vector<HostThread> threads;
   std::vector<ThreadId> thread_of_track;
   OneTimeWork one_time_work;

@@ -8,12 +8,13 @@ namespace {
 /// Needs no events: it regroups the rows of kernels, copies and memsets.
 class StageAnalysis final : public Analysis {
  public:
-  StageAnalysis(const model::Catalog& catalog, const std::vector<Stage>& stages) {
+  StageAnalysis(const model::Catalog& catalog, const std::vector<Stage>& stages,
+                const KernelRows& rows)
+      : stages_(stages), kernel_rows_(rows) {
     for (std::size_t index = 0; index < stages.size(); ++index) {
       const model::Label& label = catalog.labels[index];
-      if (!model::runs_on_gpu(label.kind)) continue;
-      (label.kind == model::Kind::kernel ? of_kernel_ : of_copy_)[catalog.strings[label.name]] =
-          stages[index];
+      if (label.kind != model::Kind::copy && label.kind != model::Kind::memset) continue;
+      of_copy_[catalog.strings[label.name]] = stages[index];
     }
   }
 
@@ -21,8 +22,11 @@ class StageAnalysis final : public Analysis {
   void add(const model::Event& /*event*/) override {}
 
   void finish(Summary& summary) override {
-    for (KernelTimes& kernel : summary.kernels) {
-      kernel.stage = of_kernel_.at(kernel.name);
+    for (std::size_t label = 0; label < stages_.size(); ++label) {
+      const std::int32_t row = kernel_rows_[label];
+      if (row != model::unknown) summary.kernels[row].stage = stages_[label];
+    }
+    for (const KernelTimes& kernel : summary.kernels) {
       add(kernel.stage, kernel.short_name, kernel.timing);
     }
     for (const auto* rows : {&summary.copies, &summary.memsets}) {
@@ -50,15 +54,17 @@ class StageAnalysis final : public Analysis {
     row.longest = name;
   }
 
-  std::unordered_map<std::string_view, Stage> of_kernel_, of_copy_;
+  const std::vector<Stage>& stages_;
+  const KernelRows& kernel_rows_;
+  std::unordered_map<std::string_view, Stage> of_copy_;
   std::array<Sum, std::size(stage_names)> sums_;
 };
 
 }  // namespace
 
 std::unique_ptr<Analysis> stage_times(const model::Catalog& catalog,
-                                      const std::vector<Stage>& stages) {
-  return std::make_unique<StageAnalysis>(catalog, stages);
+                                      const std::vector<Stage>& stages, const KernelRows& rows) {
+  return std::make_unique<StageAnalysis>(catalog, stages, rows);
 }
 
 }  // namespace kernscope::analysis

@@ -63,7 +63,7 @@ void GapCauses::extend(ThreadId id, Ns end, const Blame& blame) {
 // of them is summed up for it instead, so that memory stays flat.
 void GapCauses::prune(ThreadId id) {
   Thread& thread = threads_[id];
-  std::deque<Stretch>& stretches = thread.stretches;
+  std::vector<Stretch>& stretches = thread.stretches;
   const std::size_t foldable = stretches.size() >= max_stretches ? stretches.size() / 2 : 0;
   // A device that has not started has no gap before the last of these began.
   Ns needed_from = stretches.back().start;
@@ -82,8 +82,10 @@ void GapCauses::prune(ThreadId id) {
       folded.until = stretch.end;
     }
   }
-  stretches.erase(stretches.begin(), stretches.begin() + static_cast<std::ptrdiff_t>(foldable));
-  while (stretches.front().end <= needed_from) stretches.pop_front();
+  stretches.erase(
+      stretches.begin(),
+      std::find_if(stretches.begin() + static_cast<std::ptrdiff_t>(foldable), stretches.end(),
+                   [&](const Stretch& stretch) { return stretch.end > needed_from; }));
   thread.prune_at = std::clamp<std::size_t>(2 * stretches.size(), 64, max_stretches);
 }
 

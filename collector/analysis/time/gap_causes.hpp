@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 
 #include "analysis/captured_time.hpp"
@@ -60,7 +59,7 @@ class GapCauses {
     HostTally::Finds finds;
   };
   struct Thread {
-    std::deque<Stretch> stretches;
+    std::vector<Stretch> stretches;
     Ns reached = long_ago;
     std::size_t prune_at = 64;
     std::map<model::DeviceId, Folded> folded;

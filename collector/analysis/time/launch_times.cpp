@@ -5,9 +5,9 @@ namespace kernscope::analysis {
 void LaunchTimes::add(const Step& step) {
   if (step.thread == model::unknown) return;
   for (const Work& work : step.work) {
-    if (!work.is_kernel) continue;
     const model::Event& kernel = work.operation->event;
-    Sum& sum = by_kernel_[catalog_.label(kernel).name];
+    if (rows_[kernel.label] == model::unknown) continue;
+    Sum& sum = sums_[rows_[kernel.label]];
     ++sum.launches;
     // The nodes of a graph share one call.
     sum.call_time += step.call.duration() / std::ssize(step.work);
@@ -21,12 +21,9 @@ void LaunchTimes::add(const Step& step) {
 }
 
 void LaunchTimes::finish(Summary& summary, const Names& names) const {
-  tsl::robin_map<std::string_view, const Sum*> by_name;
-  for (const auto& [name, sum] : by_kernel_) by_name[catalog_.strings[name]] = &sum;
-  for (KernelTimes& kernel : summary.kernels) {
-    const auto found = by_name.find(kernel.name);
-    if (found == by_name.end()) continue;
-    const Sum& sum = *found->second;
+  for (std::size_t row = 0; row < sums_.size(); ++row) {
+    KernelTimes& kernel = summary.kernels[row];
+    const Sum& sum = sums_[row];
     kernel.launches = sum.launches;
     kernel.launch_time = sum.call_time;
     kernel.queue_delay = sum.queue_delay;

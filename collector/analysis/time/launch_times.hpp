@@ -9,7 +9,9 @@ namespace kernscope::analysis {
 /// launched.
 class LaunchTimes {
  public:
-  explicit LaunchTimes(const model::Catalog& catalog) : catalog_(catalog) {}
+  /// The summary has its kernels.
+  LaunchTimes(const model::Catalog& catalog, const Summary& summary, const KernelRows& rows)
+      : catalog_(catalog), rows_(rows), sums_(summary.kernels.size()) {}
 
   void add(const Step& step);
   void finish(Summary& summary, const Names& names) const;
@@ -23,7 +25,8 @@ class LaunchTimes {
   };
 
   const model::Catalog& catalog_;
-  tsl::robin_map<model::StringId, Sum> by_kernel_;
+  const KernelRows& rows_;
+  std::vector<Sum> sums_;  // As the summary's kernels.
 };
 
 }  // namespace kernscope::analysis

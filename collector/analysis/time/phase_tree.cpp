@@ -29,19 +29,22 @@ PhaseTree::PhaseTree(const model::Catalog& catalog, const Survey& survey, const 
 
 std::uint32_t PhaseTree::name_of(const model::Event& range) {
   std::uint32_t& known = name_of_label_[range.label];
-  if (known < named_by_number) return known;
-  std::string name = survey_.range_names.shared_name(catalog_.label(range));
-  if ((catalog_.label(range).flags & model::flag::numbered) != 0 && name.ends_with('*') &&
-      !counted_names_.contains(name)) {
-    known = named_by_number;
-    name = catalog_.full_name(range);
+  if (known == not_named) {
+    const model::Label& label = catalog_.label(range);
+    const bool is_numbered = (label.flags & model::flag::numbered) != 0;
+    std::string name = survey_.range_names.shared_name(label);
+    const bool keeps_number =
+        is_numbered && !survey_.range_names.counts(label) && !counted_names_.contains(name);
+    known = keeps_number ? named_by_number : id_of(std::move(name));
+    if (is_numbered && !keeps_number) iteration_names_.insert(known);
   }
-  const auto [entry, added] = name_ids_.try_emplace(std::move(name), names_.size());
-  if (added) names_.push_back(&entry->first);
-  if (known == named_by_number) return entry->second;
-  if ((catalog_.label(range).flags & model::flag::numbered) != 0)
-    iteration_names_.insert(entry->second);
-  known = entry->second;
+  return known != named_by_number ? known : id_of(catalog_.full_name(range));
+}
+
+std::uint32_t PhaseTree::id_of(std::string name) {
+  const auto next = static_cast<std::uint32_t>(names_.size());
+  const auto [entry, added] = name_ids_.try_emplace(names_.emplace_back(std::move(name)), next);
+  if (!added) names_.pop_back();
   return entry->second;
 }
 
@@ -109,12 +112,6 @@ void PhaseTree::note(const model::Event& mark) {
     open.back().frontier = open.back().frontier.value_or(0) + *value;
   }
   notes_.add(open.empty() ? model::unknown : open.back().node, std::move(name), *value);
-}
-
-PhaseTree::Node PhaseTree::current(ThreadId thread) const {
-  if (!open_[thread].empty()) return open_[thread].back().node;
-  const ThreadId owner = survey_.threads[thread].owner;
-  return owner != model::unknown ? current(owner) : model::unknown;
 }
 
 void PhaseTree::add_gap(Node node, Cause cause, Ns time) {
@@ -189,7 +186,7 @@ std::vector<Phase> PhaseTree::by_name() const {
   const std::vector<bool> outermost = outermost_of_name();
   std::vector<Phase> rows;
   rows.reserve(names_.size());
-  for (const std::string* name : names_) rows.push_back({*name});
+  for (const std::string& name : names_) rows.push_back({name});
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
     if (!outermost[node]) continue;
     rows[nodes_[node].name].times += nodes_[node].times;

@@ -2,8 +2,8 @@
 
 #include <tsl/robin_map.h>
 
+#include <deque>
 #include <set>
-#include <unordered_map>
 
 #include "analysis/replay/spans.hpp"
 #include "analysis/time/notes.hpp"
@@ -26,13 +26,18 @@ class PhaseTree {
   std::vector<Note> notes_of_run() const { return notes_.of(model::unknown); }
 
   /// The innermost that is open on the thread or, failing that, on its owner; else unknown.
-  Node current(ThreadId thread) const;
+  Node current(ThreadId thread) const {
+    if (nodes_.empty()) return model::unknown;
+    while (thread != model::unknown && open_[thread].empty())
+      thread = survey_.threads[thread].owner;
+    return thread != model::unknown ? open_[thread].back().node : model::unknown;
+  }
 
   void add_gap(Node node, Cause cause, Ns time);
 
   std::size_t size() const { return nodes_.size(); }
   Node parent(Node node) const { return nodes_[node].parent; }
-  const std::string& name(Node node) const { return *names_[nodes_[node].name]; }
+  const std::string& name(Node node) const { return names_[nodes_[node].name]; }
 
   /// Whether its ranges are numbered, as `step#11` is.
   bool is_iteration(Node node) const { return iteration_names_.contains(nodes_[node].name); }
@@ -64,6 +69,7 @@ class PhaseTree {
   };
 
   std::uint32_t name_of(const model::Event& range);
+  std::uint32_t id_of(std::string name);
   Node parent_for(const model::Event& range, ThreadId thread) const;
   void add_iteration(const Open& open, const SpanResult& result);
   std::shared_ptr<const IterationSeries> series_of(Node node) const;
@@ -73,8 +79,10 @@ class PhaseTree {
   const Survey& survey_;
   Spans& spans_;
   std::set<std::string_view> counted_names_;  // Those that take too many numbers to keep.
-  std::unordered_map<std::string, std::uint32_t> name_ids_;
-  std::vector<const std::string*> names_;
+  std::deque<std::string> names_;
+  tsl::robin_map<std::string_view, std::uint32_t, std::hash<std::string_view>, std::equal_to<>,
+                 std::allocator<std::pair<std::string_view, std::uint32_t>>, true>
+      name_ids_;
   std::set<std::uint32_t> iteration_names_;
   std::vector<std::uint32_t> name_of_label_;
   tsl::robin_map<std::uint64_t, Node> children_;

@@ -77,8 +77,9 @@ class Watcher final : public analysis::Observer {
     }
   }
 
+  void replayed(const analysis::Step& step) override { path_.add(step); }
+
   void step(const analysis::Step& step) override {
-    path_.add(step);
     if (step.thread == model::unknown) return;
     Thread& thread = threads_[step.thread];
     for (const analysis::Work& work : step.work) {
@@ -187,9 +188,11 @@ class Watcher final : public analysis::Observer {
   std::vector<DeviceWriter> devices_;
   std::vector<Thread> threads_;
   std::vector<ThreadId> thread_of_track_;
-  std::vector<Sampler> samplers_;
-  CriticalPath path_{catalog_.run};
   model::Packer packer_;
+
+  // The other thread's.
+  alignas(analysis::cache_line) std::vector<Sampler> samplers_;
+  CriticalPath path_{catalog_.run};
 };
 
 }  // namespace
