@@ -115,8 +115,28 @@ struct Builder::Indexes {
 
   explicit Indexes(Catalog& catalog) : strings(catalog.strings), labels(catalog.labels) {}
 
+  // Most names have one label, which is found without the cache miss of a large hash table.
+  LabelId find_or_add(const Label& label, Catalog& catalog) {
+    if (label.name < catalog.strings.size()) {
+      first_labels.resize(catalog.strings.size(), no_label);
+      LabelId& first = first_labels[label.name];
+      if (first == no_label) {
+        first = static_cast<LabelId>(catalog.labels.size());
+        catalog.labels.push_back(label);
+      }
+      if (catalog.labels[first] == label) return first;
+    }
+    return labels.find_or_add(label, [&] { return label; });
+  }
+
+  static constexpr LabelId no_label = UINT32_MAX;
+
   RowIndex<std::string, std::string_view, std::hash<std::string_view>> strings;
-  RowIndex<Label, const Label&, ByteHash> labels;
+  std::vector<LabelId> first_labels;               // By name.
+  RowIndex<Label, const Label&, ByteHash> labels;  // All others.
+  // Most events are like a recent one, and comparing costs less than hashing.
+  std::array<LabelId, 256> recent_labels{};  // By name and site.
+  std::array<TrackId, 16> recent_tracks{};   // By lane.
   std::map<std::pair<Kind, Direction>, StringId> transfer_names;
   tsl::robin_map<Site, SiteId, ByteHash> sites{{Site{}, 0}};
   tsl::robin_map<Track, TrackId, TrackHash> tracks;
@@ -137,7 +157,10 @@ LabelId Builder::label(Label label) {
     if (name == 0) name = string(transfer_name(label));
     label.name = name;
   }
-  return indexes_->labels.find_or_add(label, [&] { return label; });
+  auto& recent_labels = indexes_->recent_labels;
+  LabelId& recent = recent_labels[(label.name + 37 * label.site) % recent_labels.size()];
+  if (recent < catalog_.labels.size() && catalog_.labels[recent] == label) return recent;
+  return recent = indexes_->find_or_add(label, catalog_);
 }
 
 void Builder::name_range(Event& event, Label label, std::string_view name) {
@@ -155,9 +178,12 @@ SiteId Builder::site(const Site& site) {
 }
 
 TrackId Builder::track(const Track& track) {
+  auto& recent_tracks = indexes_->recent_tracks;
+  TrackId& recent = recent_tracks[static_cast<std::size_t>(track.lane) % recent_tracks.size()];
+  if (recent < pending_.size() && catalog_.tracks[recent] == track) return recent;
   const std::size_t id = find_or_add(indexes_->tracks, track, catalog_.tracks, track);
   if (id == pending_.size()) pending_.emplace_back();
-  return static_cast<TrackId>(id);
+  return recent = static_cast<TrackId>(id);
 }
 
 ProcessId Builder::add_process(Process process) {
@@ -203,6 +229,7 @@ Stream& Builder::stream(ProcessId process, std::int32_t context, std::int32_t st
 
 void Builder::add(const Event& event) {
   std::vector<Event>& events = pending_[event.track];
+  if (events.size() == max_block_events / 16) events.reserve(max_block_events);
   events.push_back(event);
   ++pending_count_;
   if (events.size() == max_block_events) flush_track(events);
@@ -216,8 +243,9 @@ void Builder::flush() {
 }
 
 void Builder::flush_track(std::vector<Event>& events) {
-  if (!std::is_sorted(events.begin(), events.end(), earlier)) {
-    std::stable_sort(events.begin(), events.end(), earlier);
+  const auto inlined_order = [](const Event& a, const Event& b) { return earlier(a, b); };
+  if (!std::is_sorted(events.begin(), events.end(), inlined_order)) {
+    std::stable_sort(events.begin(), events.end(), inlined_order);
   }
   const Block block = describe_block(events, 0);
   Run& run = catalog_.run;

@@ -38,6 +38,7 @@ Ledger::Page* Ledger::page_for(std::int64_t id) {
 }
 
 void Ledger::forget_old_pages() {
+  last_read_ = {};
   forgotten_below_ = pages_.rbegin()->first - recent_pages + 1;
   for (auto page = pages_.begin(); page->first < forgotten_below_;) {
     page = page->second.waiting == 0 || pages_.size() >= max_pages ? pages_.erase(page) : ++page;
@@ -66,8 +67,13 @@ bool Ledger::add_call(std::int64_t id, bool from_record, Expect expect, bool kep
 }
 
 std::uint8_t Ledger::state_of(std::int64_t id) const {
-  const auto page = pages_.find(id >> page_bits);
-  return page != pages_.end() ? page->second.states[id % page->second.states.size()] : 0;
+  auto& [number, page] = last_read_;
+  if (page == nullptr || number != id >> page_bits) {
+    const auto found = pages_.find(id >> page_bits);
+    if (found == pages_.end()) return 0;
+    last_read_ = {found->first, &found->second};
+  }
+  return page->states[id % page->states.size()];
 }
 
 bool Ledger::has_call(std::int64_t id) const {

@@ -63,6 +63,7 @@ class Ledger {
   std::map<std::int64_t, Page> pages_;
   std::int64_t cached_number_ = 0;
   Page* cached_page_ = nullptr;
+  mutable std::pair<std::int64_t, const Page*> last_read_;
   std::int64_t forgotten_below_ = INT64_MIN;  // A page number.
   std::int64_t latest_id_ = 0;
   Counts counts_;

@@ -1,11 +1,9 @@
 #include <sqlite3.h>
 
-#include <bit>
-#include <optional>
-
 #include "model/names.hpp"
 #include "model/zoom.hpp"
 #include "store/checksums.hpp"
+#include "store/inserter.hpp"
 #include "store/schema.hpp"
 #include "store/sqlite.hpp"
 #include "store/store.hpp"
@@ -14,18 +12,8 @@
 namespace kernscope::store {
 namespace {
 
-constexpr int event_columns = 6;
-constexpr int rows_per_statement = 64;  // More gains nothing; one row a statement is 2.5x slower.
 constexpr std::int64_t max_uncommitted_rows = 100'000;  // They wait in memory.
 constexpr int page_bytes = 4096;
-
-std::string insert_sql(std::string_view table, int columns, int rows) {
-  std::string row = "(?";
-  for (int column = 1; column < columns; ++column) row += ",?";
-  std::string sql = fmt::format("INSERT INTO {} VALUES {})", table, row);
-  while (--rows > 0) sql += "," + row + ")";
-  return sql;
-}
 
 template <typename Row>
 std::string create_sql(std::string_view table) {
@@ -37,35 +25,40 @@ std::string create_sql(std::string_view table) {
   return sql + ");";
 }
 
-// Writes the rows at these indexes, each under its index.
-template <typename Row, typename Wanted>
-void write_rows(Database& database, std::string_view table, std::span<const Row> rows,
-                std::size_t first_id, Wanted wanted) {
-  std::optional<Statement> insert;
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    if (!wanted(index)) continue;
-    int parameter = 1;
-    if (!insert) {
-      int columns = 1;
-      fields(rows[index], [&](auto&&...) { ++columns; });
-      insert.emplace(database, insert_sql(table, columns, 1).replace(0, 6, "REPLACE"));
-    }
-    insert->bind(parameter, static_cast<std::int64_t>(first_id + index));
-    fields(rows[index], [&]<typename Member>(std::string_view, const Member& member) {
-      if constexpr (std::is_same_v<Member, std::string>) {
-        insert->bind(++parameter, member);
-      } else {
-        insert->bind(++parameter, static_cast<std::int64_t>(member));
-      }
-    });
-    insert->step();
-  }
+template <typename Row>
+int column_count() {
+  int count = 0;
+  const Row row{};
+  fields(row, [&](auto&&...) { ++count; });
+  return count;
 }
 
 template <typename Row>
-void append_rows(Database& database, std::string_view table, std::span<const Row> rows,
-                 std::size_t first_id) {
-  write_rows(database, table, rows, first_id, [](std::size_t) { return true; });
+void write_rows(Database& database, std::string_view table, std::span<const Row> rows,
+                std::size_t first_id) {
+  auto id = static_cast<std::int64_t>(first_id);
+  Inserter(database, table, 1 + column_count<Row>())
+      .insert(rows, [&](const Row& row, Inserter::Cells& cells) {
+        cells.add(id++);
+        fields(row, [&]<typename Member>(std::string_view, const Member& member) {
+          if constexpr (std::is_same_v<Member, std::string>) {
+            cells.add_text(member);
+          } else {
+            cells.add(static_cast<std::int64_t>(member));
+          }
+        });
+      });
+}
+
+template <typename Row>
+void write_changes(Database& database, std::string_view table, std::span<const Row> rows,
+                   std::span<const Row> old) {
+  const std::size_t shared = std::min(rows.size(), old.size());
+  for (std::size_t id = 0; id < shared; ++id) {
+    if (rows[id] != old[id]) write_rows(database, table, rows.subspan(id, 1), id);
+  }
+  write_rows(database, table, rows.subspan(shared), shared);
+  database.execute(fmt::format("DELETE FROM {} WHERE id >= {}", table, rows.size()));
 }
 
 // A rollback journal keeps the recording in one file. A kill cannot harm it without fsync, which
@@ -114,23 +107,24 @@ Database cut_back(const std::string& path, const model::Catalog& catalog, std::i
   return database;
 }
 
-void bind_event(sqlite3_stmt* insert, int before, const model::Catalog& catalog,
-                const model::Block& block, const model::Event& event) {
-  sqlite3_bind_int64(insert, before + 1, wrapping_difference(event.start, block.first_start));
-  sqlite3_bind_int64(insert, before + 2, wrapping_difference(event.end, event.start));
-  sqlite3_bind_int64(insert, before + 3, event.label);
-  if (event.correlation == 0) {
-    sqlite3_bind_null(insert, before + 4);
-  } else {
-    sqlite3_bind_int64(insert, before + 4,
-                       wrapping_difference(event.correlation, block.base_correlation));
-  }
-  if ((catalog.label(event).flags & model::flag::real_payload) != 0) {
-    sqlite3_bind_double(insert, before + 5, std::bit_cast<double>(event.value));
-  } else {
-    sqlite3_bind_int64(insert, before + 5, event.value);
-  }
-  sqlite3_bind_int64(insert, before + 6, event.extra);
+void insert_events(Inserter& inserter, const model::Catalog& catalog, const model::Block& block,
+                   std::span<const model::Event> events) {
+  inserter.insert(events, [&](const model::Event& event, Inserter::Cells& row) {
+    row.add(wrapping_difference(event.start, block.first_start));
+    row.add(wrapping_difference(event.end, event.start));
+    row.add(event.label);
+    if (event.correlation == 0) {
+      row.add_null();
+    } else {
+      row.add(wrapping_difference(event.correlation, block.base_correlation));
+    }
+    if ((catalog.label(event).flags & model::flag::real_payload) != 0) {
+      row.add_real_bits(event.value);
+    } else {
+      row.add(event.value);
+    }
+    row.add(event.extra);
+  });
 }
 
 void insert_zoom(Statement& insert, const model::Block& block, const std::string& packed) {
@@ -164,7 +158,7 @@ struct Writer::State {
     std::size_t* count = written_counts;
     growing_tables(
         [&]<typename Row>(std::string_view table, const std::vector<Row>& rows) {
-          append_rows(database, table, std::span(rows).subspan(*count), *count);
+          write_rows(database, table, std::span(rows).subspan(*count), *count);
           *count++ = rows.size();
         },
         catalog);
@@ -172,22 +166,18 @@ struct Writer::State {
         [&]<typename Row>(std::string_view table, const std::vector<Row>& rows,
                           std::vector<Row>& old) {
           if (rows == old) return;
-          write_rows(database, table, std::span(rows), 0, [&](std::size_t index) {
-            return index >= old.size() || rows[index] != old[index];
-          });
-          database.execute(fmt::format("DELETE FROM {} WHERE id >= {}", table, rows.size()));
+          write_changes<Row>(database, table, rows, old);
           old = rows;
         },
         catalog, written);
-    append_rows(database, "_run", std::span(&catalog.run, 1), 0);
+    write_rows(database, "_run", std::span(&catalog.run, 1), 0);
   }
 
   Database database;
-  Statement insert_many{database, insert_sql("_events", event_columns, rows_per_statement)};
-  Statement insert_one{database, insert_sql("_events", event_columns, 1)};
-  Statement insert_parts{database, insert_sql("_zoom1_parts", 2, 1)};
-  Statement insert_groups{database, insert_sql("_zoom1_groups", 2, 1)};
-  Statement insert_checksums{database, insert_sql("_checksums", 4, 1)};
+  Inserter event_rows{database, "_events", 6};
+  Statement insert_parts{database, insert_sql("_zoom1_parts", 2)};
+  Statement insert_groups{database, insert_sql("_zoom1_groups", 2)};
+  Statement insert_checksums{database, insert_sql("_checksums", 4)};
   Checksums checksums;
   std::int64_t next_row = 1, committed_rows = 0;
   std::size_t block_count = 0;
@@ -210,7 +200,7 @@ void Writer::append(const model::Catalog& catalog, std::span<const model::Event>
   State& state = *state_;
   state.begin();
   const model::Block block = describe_block(events, state.next_row);
-  append_rows(state.database, "_blocks", std::span(&block, 1), state.block_count++);
+  write_rows(state.database, "_blocks", std::span(&block, 1), state.block_count++);
   state.next_row += block.count;
   const model::BlockZoom zoom = model::zoom_of(events);
   insert_zoom(state.insert_parts, block, zoom.parts);
@@ -221,15 +211,7 @@ void Writer::append(const model::Catalog& catalog, std::span<const model::Event>
   state.insert_checksums.bind(3, checksum_of(zoom.parts));
   state.insert_checksums.bind(4, checksum_of(zoom.groups));
   state.insert_checksums.step();
-  while (!events.empty()) {
-    const int rows = events.size() >= rows_per_statement ? rows_per_statement : 1;
-    Statement& insert = rows == 1 ? state.insert_one : state.insert_many;
-    for (int row = 0; row < rows; ++row) {
-      bind_event(insert.handle(), row * event_columns, catalog, block, events[row]);
-    }
-    insert.step();
-    events = events.subspan(rows);
-  }
+  insert_events(state.event_rows, catalog, block, events);
   if (state.next_row - state.committed_rows > max_uncommitted_rows) commit_if_free(catalog);
 }
 
