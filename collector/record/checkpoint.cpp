@@ -12,7 +12,7 @@ namespace kernscope::record {
 namespace {
 
 // Changes with any change to what checkpoint_state.cpp lists.
-constexpr int checkpoint_version = 2;
+constexpr int checkpoint_version = 3;
 
 std::string path_in(const Session& session) {
   return session.folder() + "/checkpoint";

@@ -49,7 +49,7 @@ void ProcessReader::keep(Archive& archive) {
 }
 
 void ProcessReader::WriterState::keep(Archive& archive) {
-  archive(slots, thread.id, thread.pushed);
+  archive(slots, thread.id, thread.last_edge, thread.pushed);
 }
 
 void ProcessSpool::keep(Archive& archive) {

@@ -51,9 +51,17 @@ void CudaDecoder::decode(const RawRecord& record, Slots& slots, std::int32_t thr
       deferred_.emplace_back(call);
       return;
     }
-    case Type::kernel:
-      deferred_.emplace_back(NamedKernel{record.as<spool::Kernel>(), kernel_name(slot)});
+    case Type::kernel: {
+      const NamedKernel kernel{record.as<spool::Kernel>(), kernel_name(slot)};
+      const spool::Operation& operation = kernel.record.operation;
+      // Nearly all have nothing to wait for.
+      if (devices.knows(operation.device) &&
+          ledger_.has_call(ledger_.widen(operation.correlation))) {
+        return add(kernel);
+      }
+      deferred_.emplace_back(kernel);
       return;
+    }
     case Type::transfer: deferred_.emplace_back(record.as<spool::Transfer>()); return;
     case Type::paging: deferred_.emplace_back(record.as<spool::Paging>()); return;
     case Type::memory:
@@ -197,7 +205,9 @@ void CudaDecoder::add_phase_sync(model::Event event, std::int64_t thread) {
 }
 
 void CudaDecoder::add_clock_read(const spool::ClockRead& read, Slot& site, std::int32_t thread) {
-  const model::Ns time = destination_.clock.time_of(read.tick);
+  const model::Ns time =
+      destination_.clock.time_of(read.tick) +
+      static_cast<model::Ns>(std::min(read.ns_later, spool::ClockRead::max_ns_later));
   if (read.head.flags >= std::size(spool::clock_names) || !destination_.capture.contains(time)) {
     return;
   }

@@ -33,12 +33,12 @@ Destination::Destination(const std::string& path, const Options& options, const 
   if (earlier != nullptr) restore(earlier->catalog, builder);
 }
 
-void Destination::add_clipped(model::Event event) {
-  if (const auto part = capture.clip({event.start, std::max(event.start, event.end)})) {
-    event.start = part->start;
-    event.end = part->end;
-    add(event);
-  }
+bool Destination::clip(model::Event& event) const {
+  const auto part = capture.clip({event.start, event.end});
+  if (!part) return false;
+  event.start = part->start;
+  event.end = part->end;
+  return true;
 }
 
 void Destination::measure_room() {

@@ -37,7 +37,10 @@ class Destination {
   }
 
   /// Adds the part of a range or mark that lies in the capture windows.
-  void add_clipped(model::Event event);
+  void add_clipped(model::Event event) {
+    event.end = std::max(event.start, event.end);
+    if (!capture.is_limited() || clip(event)) add(event);
+  }
 
   bool is_full() const { return full_; }
 
@@ -55,6 +58,7 @@ class Destination {
   std::optional<model::Ns> last_watched;  // Set in a recovery.
 
  private:
+  bool clip(model::Event& event) const;
   void measure_room();
 
   std::int64_t max_bytes_;

@@ -133,7 +133,7 @@ void ProcessReader::decode_piece(const Piece& piece) {
       writer.slots.fill(record);
     } else if (record.head.type == Type::cost) {
       costs_.add(record.as<spool::Cost>(), destination_.clock);
-    } else if (record.head.type < Type::call) {
+    } else if (spool::is_from_nvtx(record.head.type)) {
       ranges_.decode(record, writer.slots, writer.thread);
     } else {
       cuda_.decode(record, writer.slots, piece.thread);

@@ -5,19 +5,23 @@ namespace kernscope::record {
 using spool::Stamp;
 using spool::Type;
 
-void RangeDecoder::decode(const RawRecord& record, Slots& slots, Thread& thread) {
-  const auto stamp = record.as<Stamp>();
-  switch (record.head.type) {
-    case Type::push:
-      thread.pushed.push_back({begin(stamp, slots, thread), stamp.head.domain, stamp.head.depth});
-      return;
-    case Type::pop: return pop(stamp, thread);
+__attribute__((flatten)) void RangeDecoder::decode(const RawRecord& record, Slots& slots,
+                                                   Thread& thread) {
+  const spool::Head& head = record.head;
+  if (spool::is_brief(head.type)) {
+    const spool::Tick tick = thread.last_edge + spool::ticks_of_brief(head);
+    if (head.type == Type::brief_pop) return pop(head, tick, thread);
+    return push(
+        {{.type = Type::push, .name = head.name, .domain = head.domain, .depth = head.depth}, tick},
+        slots, thread);
+  }
+  const auto [stamp, id] = record.as<spool::RangeEdge>();
+  switch (head.type) {
+    case Type::push: return push(stamp, slots, thread);
+    case Type::pop: return pop(head, stamp.tick, thread);
     case Type::mark: return destination_.add_clipped(begin(stamp, slots, thread));
-    case Type::range_start:
-      return meet(record.as<spool::RangeEdge>().id, begin(stamp, slots, thread), true);
-    case Type::range_end:
-      return meet(record.as<spool::RangeEdge>().id, {.end = destination_.clock.time_of(stamp.tick)},
-                  false);
+    case Type::range_start: return meet(id, begin(stamp, slots, thread), true);
+    case Type::range_end: return meet(id, {.end = destination_.clock.time_of(stamp.tick)}, false);
     default: return;
   }
 }
@@ -51,12 +55,18 @@ model::Event RangeDecoder::begin(const Stamp& stamp, Slots& slots, Thread& threa
   return event;
 }
 
-void RangeDecoder::pop(const Stamp& stamp, Thread& thread) {
-  const model::Ns time = destination_.clock.time_of(stamp.tick);
+void RangeDecoder::push(const Stamp& stamp, Slots& slots, Thread& thread) {
+  thread.last_edge = stamp.tick;
+  thread.pushed.push_back({begin(stamp, slots, thread), stamp.head.domain, stamp.head.depth});
+}
+
+void RangeDecoder::pop(const spool::Head& head, spool::Tick tick, Thread& thread) {
+  thread.last_edge = tick;
+  const model::Ns time = destination_.clock.time_of(tick);
   for (auto open = thread.pushed.end(); open != thread.pushed.begin();) {
-    if ((--open)->domain != stamp.head.domain) continue;
+    if ((--open)->domain != head.domain) continue;
     // Depths differ only if records were dropped, or the push was made before a fork.
-    const auto deeper = static_cast<std::int8_t>(open->depth - stamp.head.depth);
+    const auto deeper = static_cast<std::int8_t>(open->depth - head.depth);
     if (deeper < 0) return;
     model::Event event = open->event;
     open = thread.pushed.erase(open);

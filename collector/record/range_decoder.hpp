@@ -17,6 +17,7 @@ class RangeDecoder {
 
   struct Thread {
     std::int32_t id = 0;
+    spool::Tick last_edge = 0;  // Of its last push or pop.
     std::optional<model::TrackId> track;
     std::vector<OpenRange> pushed;  // Of all domains.
   };
@@ -37,7 +38,8 @@ class RangeDecoder {
 
  private:
   model::Event begin(const spool::Stamp& stamp, Slots& slots, Thread& thread);
-  void pop(const spool::Stamp& stamp, Thread& thread);
+  void push(const spool::Stamp& stamp, Slots& slots, Thread& thread);
+  void pop(const spool::Head& head, spool::Tick tick, Thread& thread);
   void meet(std::uint64_t id, const model::Event& edge, bool is_start);
   void add_unfinished(model::Event event, model::Ns time);
 

@@ -38,7 +38,7 @@ bool for_each_record(std::span<const std::byte> bytes, auto&& visit) {
   while (bytes.size() >= sizeof(spool::Head)) {
     RawRecord record{};
     std::memcpy(&record.head, bytes.data(), sizeof record.head);
-    const std::size_t size = record.head.words * std::size_t{8};
+    const std::size_t size = spool::size_of(record.head);
     if (size == 0 || size > bytes.size() || record.head.name >= spool::slot_count) return false;
     record.bytes = bytes.first(size);
     visit(record);

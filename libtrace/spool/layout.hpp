@@ -20,7 +20,7 @@
 namespace kernscope::spool {
 
 /// Changes with any change to this file or to records.hpp.
-inline constexpr std::uint64_t layout_id = 0x4b53'5350'4f4f'0004;
+inline constexpr std::uint64_t layout_id = 0x4b53'5350'4f4f'0005;
 
 inline constexpr char session_variable[] = "KERNSCOPE_SESSION";  // The folder.
 inline constexpr char root_variable[] = "KERNSCOPE_ROOT";  // Under bare LD_PRELOAD: the first pid.

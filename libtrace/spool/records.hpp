@@ -31,7 +31,18 @@ enum class Type : std::uint8_t {
   problem,
   // From any thread: see memory_record.hpp.
   memory,
+  // From any thread: see brief_form.
+  brief_push,
+  brief_pop,
 };
+
+constexpr bool is_brief(Type type) {
+  return type == Type::brief_push || type == Type::brief_pop;
+}
+
+constexpr bool is_from_nvtx(Type type) {
+  return (type >= Type::push && type <= Type::range_end) || is_brief(type);
+}
 
 // A record names a text by one of its writer's slots, which a Text record has filled before.
 // Slots are reused, so neither side's memory grows with the number of names.
@@ -54,6 +65,25 @@ struct Head {
   std::uint8_t depth;  // Of a push or pop, modulo 256: realigns the stack after lost records.
 };
 
+inline constexpr Tick max_brief_ticks = (1 << 24) - 1;
+
+/// A push or pop that is nothing but a Head. In place of flags and size it has the ticks since its
+/// writer's last one.
+constexpr Head brief_form(Head head, Tick ticks) {
+  head.type = head.type == Type::push ? Type::brief_push : Type::brief_pop;
+  head.flags = static_cast<std::uint8_t>(ticks);
+  head.words = static_cast<std::uint16_t>(ticks >> 8);
+  return head;
+}
+
+constexpr Tick ticks_of_brief(const Head& head) {
+  return Tick{head.words} << 8 | head.flags;
+}
+
+constexpr std::size_t size_of(const Head& head) {
+  return is_brief(head.type) ? sizeof head : head.words * std::size_t{8};
+}
+
 /// `bytes` of text follow. A long text comes in several pieces.
 struct Text {
   static constexpr std::uint8_t continued = 1;
@@ -67,6 +97,8 @@ struct Stamp {
   Head head;
   Tick tick;
   std::int64_t payload;
+
+  std::size_t size() const { return head.flags != 0 ? sizeof(Stamp) : offsetof(Stamp, payload); }
 };
 
 /// The start or the end of a range, which may be on different threads.
@@ -92,8 +124,11 @@ struct Call {
 
 /// The name is the site's slot, and the flags are the Clock.
 struct ClockRead {
+  /// Over so short a time, all clocks run at one rate.
+  static constexpr std::uint64_t max_ns_later = 50'000;
   Head head;
   Tick tick;
+  std::uint64_t ns_later;  // The read came so long after the tick.
 };
 
 /// A sample of the time that libtrace took from the thread. The flags are the Part.

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "trace/native_stack.hpp"
+#include "trace/python_stack.hpp"
 #include "trace/spool_file.hpp"
 
 namespace kernscope::trace {
@@ -14,13 +16,26 @@ namespace {
 // A stretch lasts from one CUDA call to the next. Of each site's reads in a stretch, this many
 // first and last ones are kept: a spin loop then stays bounded, and pushes out no other site.
 constexpr std::uint64_t kept_reads = 4;
-constexpr std::size_t max_sites = 64, places_for_a_site = 8;
+constexpr std::size_t max_sites = 64, places_for_a_site = 8, no_site = max_sites;
+
+struct Moment {
+  spool::Tick tick;
+  std::uint64_t ns_later;
+};
+
+// A read of this stretch that has both a tick and a result.
+struct Anchor {
+  spool::Tick tick;
+  std::uint64_t ns;
+  spool::Clock clock;
+  bool is_set;
+};
 
 struct ReadSite {
   std::uint64_t key;
   spool::Tick last_read;
-  std::uint64_t spooled, held;  // In this stretch; `ticks` has the last of those held.
-  spool::Tick ticks[kept_reads];
+  std::uint64_t spooled, held;  // In this stretch; `moments` has the last of those held.
+  Moment moments[kept_reads];
   std::uint32_t text_size;
   spool::Clock clock;
 };
@@ -30,8 +45,10 @@ struct ThreadReads {
   bool ticks_are_tsc;
   bool is_main, uses_cuda;
   std::uint64_t sites_in_stretch;  // A bit for each.
+  Anchor anchor;
   ReadSite sites[max_sites];
   char texts[max_sites][2048];
+  StackMemos stacks;
 };
 
 constinit thread_local ThreadReads* thread_reads __attribute__((tls_model("initial-exec"))) =
@@ -41,7 +58,7 @@ constinit thread_local bool thread_made_call __attribute__((tls_model("initial-e
 // The main thread may be timing its workers, so any thread's call ends its stretch.
 constinit std::atomic<bool> called_since_main_read{false}, process_made_call{false};
 
-void spool_read(ThreadReads& reads, std::size_t index, spool::Tick tick) {
+__attribute__((noinline)) void spool_read(ThreadReads& reads, std::size_t index, Moment moment) {
   ThreadState* thread = this_thread();
   if (thread == nullptr) return;
   const ReadSite& site = reads.sites[index];
@@ -51,19 +68,21 @@ void spool_read(ThreadReads& reads, std::size_t index, spool::Tick tick) {
   thread->writer.write(spool::ClockRead{{.type = spool::Type::clock_read,
                                          .flags = static_cast<std::uint8_t>(site.clock),
                                          .name = slot},
-                                        tick});
+                                        moment.tick,
+                                        moment.ns_later});
 }
 
 void end_stretch_of(ThreadReads& reads, std::size_t index) {
   ReadSite& site = reads.sites[index];
   for (auto read = site.held - std::min(site.held, kept_reads); read < site.held; ++read) {
-    if (reads.uses_cuda) spool_read(reads, index, site.ticks[read % kept_reads]);
+    if (reads.uses_cuda) spool_read(reads, index, site.moments[read % kept_reads]);
   }
   site.held = site.spooled = 0;
 }
 
-void end_stretch(ThreadReads& reads) {
+__attribute__((noinline)) void end_stretch(ThreadReads& reads) {
   reads.uses_cuda = true;
+  reads.anchor.is_set = false;
   for (std::uint64_t& left = reads.sites_in_stretch; left != 0; left &= left - 1) {
     end_stretch_of(reads, std::countr_zero(left));
   }
@@ -101,12 +120,71 @@ __attribute__((noinline)) std::size_t add_site(ThreadReads& reads, std::uint64_t
   return oldest;
 }
 
-std::size_t find_site(ThreadReads& reads, spool::Clock clock, const Stack& stack) {
-  const std::uint64_t key = stack.key() ^ static_cast<std::uint64_t>(clock);
+std::uint64_t key_of(std::uint64_t stack_key, spool::Clock clock) {
+  return stack_key ^ static_cast<std::uint64_t>(clock);
+}
+
+std::size_t find_site(const ThreadReads& reads, std::uint64_t key) {
   for (std::size_t place = 0; place < places_for_a_site; ++place) {
     if (reads.sites[(key + place) % max_sites].key == key) return (key + place) % max_sites;
   }
-  return add_site(reads, key, clock, stack);
+  return no_site;
+}
+
+std::size_t site_of(ThreadReads& reads, spool::Clock clock, const Stack& stack) {
+  const std::uint64_t key = key_of(stack.key(), clock);
+  const std::size_t index = find_site(reads, key);
+  return index != no_site ? index : add_site(reads, key, clock, stack);
+}
+
+void catch_up_with_calls(ThreadReads& reads) {
+  if (reads.is_main && called_since_main_read.load(std::memory_order_relaxed)) [[unlikely]] {
+    called_since_main_read.store(false, std::memory_order_relaxed);
+    end_stretch(reads);
+  }
+}
+
+// For a read of the user's. Null if reads are not audited.
+ThreadReads* this_threads_reads() {
+  ThreadReads* reads = thread_reads != nullptr ? thread_reads : start_reads();
+  if (reads != nullptr) catch_up_with_calls(*reads);
+  return reads;
+}
+
+__attribute__((noinline)) std::size_t walk_to_site(spool::Clock clock, const void* frame,
+                                                   StackMemo* memo) {
+  Stack stack;
+  if (!capture_native_read(stack, frame, memo)) return no_site;
+  ThreadReads* reads = this_threads_reads();
+  if (reads == nullptr) return no_site;
+  reads->stacks.passed(stack.key());
+  return site_of(*reads, clock, stack);
+}
+
+std::size_t native_site(spool::Clock clock, const void* frame) {
+  ThreadReads* reads = thread_reads;
+  // A thread whose reads are all its libraries' gets no memory for them.
+  if (reads == nullptr) return walk_to_site(clock, frame, nullptr);
+  StackMemo& memo = reads->stacks.expected(frame, static_cast<const std::uintptr_t*>(frame)[1]);
+  if (!memo.holds(frame)) return walk_to_site(clock, frame, &memo);
+  if (memo.key == 0) return no_site;
+  const std::size_t index = find_site(*reads, key_of(memo.key, clock));
+  if (index == no_site) return walk_to_site(clock, frame, &memo);
+  catch_up_with_calls(*reads);
+  reads->stacks.passed(memo.key);
+  return index;
+}
+
+void keep(ThreadReads& reads, std::size_t index, Moment moment) {
+  ReadSite& site = reads.sites[index];
+  reads.sites_in_stretch |= std::uint64_t{1} << index;
+  site.last_read = moment.tick;
+  if (reads.uses_cuda && site.spooled < kept_reads) {
+    ++site.spooled;
+    spool_read(reads, index, moment);
+  } else {
+    site.moments[site.held++ % kept_reads] = moment;
+  }
 }
 
 void raise(std::atomic<bool>& flag) {
@@ -122,23 +200,46 @@ void start_timer_audit() {
   detail::audits_timers = true;
 }
 
-void detail::keep_clock_read(spool::Clock clock, const Stack& stack) {
-  ThreadReads* reads = thread_reads != nullptr ? thread_reads : start_reads();
-  if (reads == nullptr) return;
-  if (reads->is_main && called_since_main_read.load(std::memory_order_relaxed)) {
-    called_since_main_read.store(false, std::memory_order_relaxed);
-    end_stretch(*reads);
+void note_python_read(spool::Clock clock) {
+  const Busy busy;
+  Stack stack;
+  if (!capture_python_read(stack)) return;
+  if (ThreadReads* reads = this_threads_reads()) {
+    keep(*reads, site_of(*reads, clock, stack), {spool::read_tick(reads->ticks_are_tsc)});
   }
-  const std::size_t index = find_site(*reads, clock, stack);
-  ReadSite& site = reads->sites[index];
-  reads->sites_in_stretch |= std::uint64_t{1} << index;
-  site.last_read = spool::read_tick(reads->ticks_are_tsc);
-  if (reads->uses_cuda && site.spooled < kept_reads) {
-    ++site.spooled;
-    spool_read(*reads, index, site.last_read);
-  } else {
-    site.ticks[site.held++ % kept_reads] = site.last_read;
+}
+
+void note_native_read(spool::Clock clock, const void* frame) {
+  const Busy busy;
+  const std::size_t index = native_site(clock, frame);
+  if (index == no_site) return;
+  keep(*thread_reads, index, {spool::read_tick(thread_reads->ticks_are_tsc)});
+}
+
+__attribute__((flatten)) int read_and_note(clockid_t id, timespec* time, spool::Clock clock,
+                                           const void* frame, int (*read)(clockid_t, timespec*)) {
+  const Busy busy;
+  const std::size_t index = native_site(clock, frame);
+  if (index == no_site) return read(id, time);
+  ThreadReads& reads = *thread_reads;
+  Anchor& anchor = reads.anchor;
+  // The tick comes first. An interruption then makes reads seem early, but never earlier than the
+  // CUDA call before them, where the other way round they could pass the next.
+  const bool is_new = !anchor.is_set || anchor.clock != clock;
+  if (is_new) anchor.tick = spool::read_tick(reads.ticks_are_tsc);
+  if (const int result = read(id, time); result != 0) {
+    anchor.is_set = false;
+    return result;
   }
+  const std::uint64_t ns = time->tv_sec * std::uint64_t{1'000'000'000} + time->tv_nsec;
+  if (is_new) anchor = {anchor.tick, ns, clock, true};
+  Moment moment{anchor.tick, ns - anchor.ns};
+  if (moment.ns_later > spool::ClockRead::max_ns_later) {
+    anchor.is_set = false;
+    moment = {spool::read_tick(reads.ticks_are_tsc)};
+  }
+  keep(reads, index, moment);
+  return 0;
 }
 
 void note_call_for_clock_reads() {

@@ -51,12 +51,8 @@ bool capture_runtime_read(Stack& stack, Unwinder& unwinder) {
   return caller != 0;
 }
 
-}  // namespace
-
-__attribute__((noinline, flatten)) void capture_native_call(Stack& stack, bool is_launch) {
+void walk_from_call(Stack& stack, Unwinder unwinder) {
   constexpr int max_depth = 128;
-  stack.origin = is_launch ? Origin::native_launch : Origin::native_call;
-  Unwinder unwinder(__builtin_frame_address(0));
   std::uint64_t seen = 0;
   for (int depth = 0; depth < max_depth && stack.count < Stack::max_frames && unwinder.step();
        ++depth) {
@@ -74,9 +70,7 @@ __attribute__((noinline, flatten)) void capture_native_call(Stack& stack, bool i
   }
 }
 
-// In one piece, so that the unwinder stays in registers.
-__attribute__((flatten)) bool capture_native_read(Stack& stack, const void* frame) {
-  Unwinder unwinder(frame);
+bool walk_from_read(Stack& stack, Unwinder unwinder) {
   stack.origin = Origin::native_read;
   if (unwinder.owner() == Owner::java || unwinder.owner() == Owner::julia) {
     return capture_runtime_read(stack, unwinder);
@@ -93,6 +87,27 @@ __attribute__((flatten)) bool capture_native_read(Stack& stack, const void* fram
     add(stack, unwinder.address());
   } while (--left > 0 && unwinder.step() && unwinder.owner() == Owner::user);
   return true;
+}
+
+}  // namespace
+
+// Each is in one piece, so that the unwinder stays in registers.
+
+__attribute__((flatten)) void capture_native_call(Stack& stack, const void* frame, StackMemo& memo,
+                                                  bool is_launch) {
+  stack.origin = is_launch ? Origin::native_launch : Origin::native_call;
+  walk_from_call(stack, Unwinder(frame, &memo));
+  memo.key = stack.count > 0 ? stack.key() : 0;
+}
+
+__attribute__((flatten)) bool capture_native_read(Stack& stack, const void* frame,
+                                                  StackMemo* memo) {
+  const bool is_users = walk_from_read(stack, Unwinder(frame, memo));
+  if (memo == nullptr) return is_users;
+  memo->key = is_users ? stack.key() : 0;
+  // The callers in generated code are found by more than the stack's words.
+  if (stack.origin == Origin::runtime_read) memo->abandon();
+  return is_users;
 }
 
 void describe_native_frame(const Stack::Frame& frame, SiteText& text) {

@@ -6,11 +6,13 @@
 
 namespace kernscope::trace {
 
-/// From within a CUDA call. The stack stays empty if the libraries made the call by themselves.
-void capture_native_call(Stack& stack, bool is_launch);
+// Each walks up from the caller of the function whose frame is given, and renews the memo.
 
-/// `frame` is that of the stand-in for the C library's clock. False if the read is not the user's.
-bool capture_native_read(Stack& stack, const void* frame);
+/// From within a CUDA call. The stack stays empty if the libraries made the call by themselves.
+void capture_native_call(Stack& stack, const void* frame, StackMemo& memo, bool is_launch);
+
+/// From the stand-in for the C library's clock. False if the read is not the user's.
+bool capture_native_read(Stack& stack, const void* frame, StackMemo* memo);
 
 void describe_native_frame(const Stack::Frame& frame, SiteText& text);
 void describe_runtime_frames(const Stack& stack, SiteText& text);

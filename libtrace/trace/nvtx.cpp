@@ -21,7 +21,6 @@ using spool::Type;
 using Domain = const RegisteredText*;
 using Attributes = const nvtxEventAttributes_t*;
 
-constexpr std::size_t plain_stamp_bytes = offsetof(Stamp, payload);
 constexpr nvtxRangeId_t capture_range_bit = nvtxRangeId_t{1} << 63;
 
 constinit std::atomic<nvtxRangeId_t> last_range_id{0};
@@ -82,26 +81,18 @@ bool define(Writer& writer, Domain domain) {
                        domain->hashed);
 }
 
-Stamp stamp_of(Type type, Domain domain, spool::Tick tick, Payload payload = {}, int depth = 0) {
-  return {{.type = type,
-           .flags = payload.flags,
-           .domain = number_of(domain),
-           .depth = static_cast<std::uint8_t>(depth)},
-          tick,
-          payload.bits};
+Stamp stamp_of(Type type, Domain domain, spool::Tick tick, Payload payload = {}) {
+  return {{.type = type, .flags = payload.flags, .domain = number_of(domain)}, tick, payload.bits};
 }
 
-void write_stamp(Writer& writer, Domain domain, const Stamp& stamp, const HashedText& name) {
-  if (!define(writer, domain)) return;
-  if (stamp.head.flags == 0) {
-    writer.write_named(stamp, name, plain_stamp_bytes);
-  } else {
-    writer.write_named(stamp, name);
-  }
+spool::Head edge_of(Type type, Domain domain, int depth) {
+  return {.type = type, .domain = number_of(domain), .depth = static_cast<std::uint8_t>(depth)};
 }
+
+// These two are the hot path, and each is made in one piece.
 
 template <typename Message>
-int push(Domain domain, Message message) {
+__attribute__((flatten)) int push(Domain domain, Message message) {
   ThreadState* thread = this_thread();
   if (thread == nullptr) return NVTX_NO_PUSH_POP_TRACKING;
   if (++thread->open_ranges == thread->sync_depth) sync_for_phase(*thread);
@@ -114,12 +105,17 @@ int push(Domain domain, Message message) {
       thread->capture_domain = number_of(domain);
       switch_capture(tick, true, true);
     }
-    write_stamp(thread->writer, domain, stamp_of(Type::push, domain, tick, payload, depth), name);
+    spool::Head head = edge_of(Type::push, domain, depth);
+    head.flags = payload.flags;
+    head.name = Writer::slot_of(name);
+    if (define(thread->writer, domain) && thread->writer.define(head.name, name)) [[likely]] {
+      thread->writer.write_edge(head, tick, payload.bits);
+    }
     return depth;
   });
 }
 
-int pop(Domain domain) {
+__attribute__((flatten)) int pop(Domain domain) {
   ThreadState* thread = this_thread();
   if (thread == nullptr) return NVTX_NO_PUSH_POP_TRACKING;
   if (thread->depths[number_of(domain)] == 0) return -1;
@@ -131,7 +127,7 @@ int pop(Domain domain) {
     thread->capture_depth = -1;
     switch_capture(tick, false, true);
   }
-  thread->writer.write(stamp_of(Type::pop, domain, tick, {}, depth), plain_stamp_bytes);
+  thread->writer.write_edge(edge_of(Type::pop, domain, depth), tick);
   return depth;
 }
 
@@ -140,7 +136,8 @@ void mark(Domain domain, Message message) {
   ThreadState* thread = this_thread();
   if (thread == nullptr) return;
   with_message(message, [&](const HashedText& name, Payload payload) {
-    write_stamp(thread->writer, domain, stamp_of(Type::mark, domain, thread->now(), payload), name);
+    const Stamp stamp = stamp_of(Type::mark, domain, thread->now(), payload);
+    if (define(thread->writer, domain)) thread->writer.write_named(stamp, name, stamp.size());
   });
 }
 
@@ -199,7 +196,7 @@ Domain create_domain(Text text) {
 }
 
 template <auto function, typename... Arguments>
-auto in_default_domain(Arguments... arguments) {
+__attribute__((flatten)) auto in_default_domain(Arguments... arguments) {
   return function(nullptr, arguments...);
 }
 

@@ -5,7 +5,6 @@
 #include "trace/clock_reads.hpp"
 #include "trace/python_api.hpp"
 #include "trace/python_hook.hpp"
-#include "trace/python_stack.hpp"
 #include "trace/sampling.hpp"
 
 namespace kernscope::trace {
@@ -28,7 +27,7 @@ template <int number, Clock clock>
 void wrap_clock(Method* methods, std::string_view name) {
   static Function original;
   const Function wrapper = [](Object* self, Object* first, Object* second, Object* third) {
-    note_clock_read(clock, capture_python_read);
+    if (sees_clock_reads()) note_python_read(clock);
     return original(self, first, second, third);
   };
   replace(methods, name, wrapper, original);

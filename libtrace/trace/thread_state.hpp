@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trace/guest.hpp"
+#include "trace/stack_memo.hpp"
 #include "trace/writer.hpp"
 
 namespace kernscope::trace {
@@ -42,6 +43,7 @@ struct ThreadState {
   std::int32_t depths[spool::max_domains] = {};
   CachedStream streams[64];
   Writer writer;
+  StackMemos call_stacks;
 };
 
 namespace detail {

@@ -54,7 +54,7 @@ void note(What what, spool::Memory record, TorchDevice device) {
   record.tick = thread->now();
   record.device = static_cast<std::uint8_t>(device.index);
   write_memory(*thread, what, record,
-               record.bytes > 0 ? site_of_allocation(thread->writer) : spool::no_site);
+               record.bytes > 0 ? site_of_allocation(*thread) : spool::no_site);
 }
 
 }  // namespace

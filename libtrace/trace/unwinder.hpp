@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "trace/modules.hpp"
+#include "trace/stack_memo.hpp"
 
 namespace kernscope::trace {
 
@@ -27,10 +28,13 @@ FrameRule learn_frame_rule(std::uintptr_t address);
 
 class Unwinder {
  public:
-  /// Starts at the caller of the function whose __builtin_frame_address(0) this is.
-  explicit Unwinder(const void* frame)
+  /// Starts at the caller of the function whose __builtin_frame_address(0) this is, and tells the
+  /// memo, if there is one, what it reads.
+  Unwinder(const void* frame, StackMemo* memo)
       : stack_pointer_(static_cast<const std::uintptr_t*>(frame) + 2),
-        frame_pointer_(reinterpret_cast<const std::uintptr_t*>(stack_pointer_[-2])) {
+        saved_frame_pointer_(stack_pointer_ - 2),
+        memo_(memo) {
+    if (memo != nullptr) memo->restart(frame);
     arrive();
   }
 
@@ -40,15 +44,16 @@ class Unwinder {
   /// False at the end of the stack, in generated code and at a signal's frame.
   bool step() {
     constexpr std::uintptr_t max_frame_words = 1 << 20;
-    const std::uintptr_t* end =
-        (rule_.from_frame_pointer != 0 ? frame_pointer_ : stack_pointer_) + rule_.size_words;
+    const std::uintptr_t* end = stack_pointer_ + rule_.size_words;
+    if (rule_.from_frame_pointer != 0) {
+      depend_on(saved_frame_pointer_);
+      end = frame_pointer() + rule_.size_words;
+    }
     if (rule_.size_words == 0 ||
         static_cast<std::uintptr_t>(end - stack_pointer_ - 1) > max_frame_words) {
       return false;
     }
-    if (rule_.frame_pointer_slot != 0) {
-      frame_pointer_ = reinterpret_cast<const std::uintptr_t*>(*(end - rule_.frame_pointer_slot));
-    }
+    if (rule_.frame_pointer_slot != 0) saved_frame_pointer_ = end - rule_.frame_pointer_slot;
     stack_pointer_ = end;
     arrive();
     return true;
@@ -56,10 +61,17 @@ class Unwinder {
 
   // For generated code, whose frames have no tables.
   const std::uintptr_t* stack_pointer() const { return stack_pointer_; }
-  const std::uintptr_t* frame_pointer() const { return frame_pointer_; }
+  const std::uintptr_t* frame_pointer() const {
+    return reinterpret_cast<const std::uintptr_t*>(*saved_frame_pointer_);
+  }
 
  private:
+  void depend_on(const std::uintptr_t* place) {
+    if (memo_ != nullptr) memo_->depend_on(place);
+  }
+
   void arrive() {
+    depend_on(stack_pointer_ - 1);
     address_ = stack_pointer_[-1];
     for (const auto& known : detail::frame_rules[address_ % std::size(detail::frame_rules)]) {
       rule_ = std::bit_cast<FrameRule>(known.load(std::memory_order_relaxed));
@@ -71,13 +83,11 @@ class Unwinder {
   }
 
   const std::uintptr_t* stack_pointer_;
-  const std::uintptr_t* frame_pointer_;
+  const std::uintptr_t* saved_frame_pointer_;
+  StackMemo* memo_;
   std::uintptr_t address_ = 0;
   FrameRule rule_{};
 };
-
-/// Counts the times that a module may have been unloaded.
-extern constinit std::atomic<std::uint32_t> module_era;
 
 void forget_unloaded_code();
 

@@ -25,6 +25,7 @@ bool Writer::next_chunk() {
   const spool::Slot call_site = call_start != 0 ? last->call_site.load() : spool::no_site;
   if (last != nullptr) last->seal = spool::Seal::full;
   cursor_ = limit_ = nullptr;
+  last_edge_ = 0;
   if (records_until_retry_ > 0) {
     --records_until_retry_;
   } else if (chunk_ = take_chunk(id_, thread_); chunk_ != nullptr) {
@@ -39,6 +40,12 @@ bool Writer::next_chunk() {
     records_until_retry_ = 255;
   }
   return false;
+}
+
+void Writer::write_whole_edge(spool::Head head, spool::Tick tick, std::int64_t payload) {
+  const spool::Stamp stamp{head, tick, payload};
+  write(stamp, stamp.size());
+  last_edge_ = tick;
 }
 
 bool Writer::write_text(spool::Slot slot, const HashedText& text) {

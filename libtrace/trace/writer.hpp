@@ -43,6 +43,19 @@ class Writer {
     }
   }
 
+  /// Every push and pop goes through here. A new page of the spool costs more than all else that
+  /// they do, so in a quick succession they take their brief form.
+  void write_edge(spool::Head head, spool::Tick tick, std::int64_t payload = 0) {
+    const Busy busy;
+    const spool::Tick ticks = tick - last_edge_;
+    if (head.flags != 0 || ticks > spool::max_brief_ticks || cursor_ == limit_) [[unlikely]] {
+      return write_whole_edge(head, tick, payload);
+    }
+    last_edge_ = tick;
+    new (cursor_) spool::Head(spool::brief_form(head, ticks));
+    advance(sizeof head);
+  }
+
   /// For a record that nobody will miss.
   template <typename Record>
   void write_if_room(const Record& record) {
@@ -87,15 +100,18 @@ class Writer {
     if (chunk_ != nullptr) chunk_->call_start.store(0, std::memory_order_release);
   }
 
-  /// The slot of the site with this key; `text()` is asked for only if it has none yet. Each key
-  /// has two places, so that two busy sites seldom keep pushing each other out.
+  /// Each key has two places, so that two busy sites seldom keep pushing each other out.
+  spool::Slot find_site(std::uint64_t key) const {
+    const spool::Slot first = site_slot(key), second = site_slot(key >> 32);
+    return hashes_[first] == key ? first : hashes_[second] == key ? second : spool::no_site;
+  }
+
+  /// The slot of the site with this key; `text()` is asked for only if it has none yet.
   spool::Slot define_site(std::uint64_t key, auto text) {
-    const std::size_t first = spool::first_site_slot + key % spool::site_slots;
-    const std::size_t second = spool::first_site_slot + (key >> 32) % spool::site_slots;
-    if (hashes_[first] == key) return static_cast<spool::Slot>(first);
-    if (hashes_[second] == key) return static_cast<spool::Slot>(second);
+    if (const spool::Slot known = find_site(key); known != spool::no_site) return known;
+    const spool::Slot first = site_slot(key), second = site_slot(key >> 32);
     const bool take_first = hashes_[first] == 0 || (hashes_[second] != 0 && (turn_ = !turn_));
-    const auto slot = static_cast<spool::Slot>(take_first ? first : second);
+    const spool::Slot slot = take_first ? first : second;
     HashedText site;
     site.text = text();
     site.hash = key;
@@ -103,23 +119,33 @@ class Writer {
   }
 
  private:
+  static spool::Slot site_slot(std::uint64_t bits) {
+    return static_cast<spool::Slot>(spool::first_site_slot + bits % spool::site_slots);
+  }
+
   std::byte* reserve(std::size_t size) {
     return static_cast<std::size_t>(limit_ - cursor_) >= size || next_chunk() ? cursor_ : nullptr;
   }
 
   void publish(std::byte* place, std::size_t size) {
     reinterpret_cast<spool::Head*>(place)->words = static_cast<std::uint16_t>(size / 8);
-    cursor_ = place + size;
+    advance(size);
+  }
+
+  void advance(std::size_t size) {
+    cursor_ += size;
     chunk_->used.store(static_cast<std::uint32_t>(cursor_ - chunk_->records),
                        std::memory_order_release);
   }
 
   bool next_chunk();
+  void write_whole_edge(spool::Head head, spool::Tick tick, std::int64_t payload);
   bool write_text(spool::Slot slot, const HashedText& text);
 
   std::byte* cursor_ = nullptr;
   std::byte* limit_ = nullptr;
   spool::Chunk* chunk_ = nullptr;
+  spool::Tick last_edge_ = 0;  // Of the last push or pop in this chunk.
   std::uint32_t id_ = 0;
   std::int32_t thread_ = 0;
   std::uint32_t records_until_retry_ = 0;

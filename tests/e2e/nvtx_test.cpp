@@ -55,6 +55,19 @@ TEST_F(Nvtx, TimesAgreeWithTheProgramsOwnClock) {
   EXPECT_THAT(origin + number("SELECT end_ns FROM ranges"), between(before_pop, after_pop));
 }
 
+TEST_F(Nvtx, EveryEdgeKeepsItsTimeAtAnyPace) {
+  std::istringstream printed(record_nvtx({"paced"}).out);
+  std::istringstream recorded(sql(R"(SELECT group_concat(start_ns || ' ' || end_ns, ' ')
+                                     FROM (SELECT * FROM ranges ORDER BY start_ns))"));
+  const long origin = std::stol(meta("origin_unix_ns")), slack = 20'000;
+  long before = 0, in_place = 0;
+  printed >> before;
+  for (long after = 0, time = 0; printed >> after && recorded >> time; before = after) {
+    in_place += origin + time > before - slack && origin + time < after + slack ? 1 : 0;
+  }
+  EXPECT_EQ(in_place, 40'000);
+}
+
 TEST_F(Nvtx, AForkedChildRecordsItsOwnRangesOnly) {
   record_nvtx({"forks"});
   EXPECT_EQ(sql("SELECT name, finished, thread = pid FROM ranges ORDER BY start_ns"),

@@ -1,5 +1,7 @@
 // Clock reads, source lines, --sync-phases and the measured cost, in native programs.
+#include <algorithm>
 #include <filesystem>
+#include <sstream>
 
 #include "recording_test.hpp"
 
@@ -45,6 +47,34 @@ TEST_P(BuildsTest, EachCallHasItsOwnLine) {
   const std::string announced = record_case({"calls"}, GetParam());
   EXPECT_EQ(sql("SELECT name, line FROM calls ORDER BY start_ns"), announced);
   EXPECT_EQ(sql("SELECT DISTINCT function FROM calls ORDER BY 1"), "demo::calls; demo::wait_below");
+}
+
+TEST_P(BuildsTest, SitesThatComeInAnyOrderAreToldApart) {
+  const std::string announced = record_case({"shuffled"}, GetParam());
+  EXPECT_EQ(sql(R"(SELECT what, line FROM (
+                     SELECT 'read' AS what, caller_line AS line, time_ns FROM clock_reads UNION ALL
+                     SELECT 'call', line, start_ns FROM calls WHERE name = 'cudaLaunchKernel')
+                   ORDER BY time_ns)"),
+            announced);
+}
+
+TEST_F(SitesTest, ReadsInQuickSuccessionHaveTheirTimesAndStayBetweenTheirCalls) {
+  std::istringstream printed(record({program("sites"), "bursts"}).out);
+  std::istringstream recorded(
+      sql("SELECT group_concat(time_ns, ' ') FROM (SELECT * FROM clock_reads ORDER BY 1)"));
+  std::vector<long> offsets;
+  for (long value = 0, time = 0; printed >> value && recorded >> time;) {
+    offsets.push_back(value - time);
+  }
+  ASSERT_EQ(offsets.size(), 300 * 4);
+  // An interruption may spoil a few.
+  std::ranges::sort(offsets);
+  EXPECT_LT(offsets[offsets.size() * 95 / 100] - offsets[offsets.size() * 5 / 100], 3000);
+  EXPECT_EQ(sql(R"(SELECT DISTINCT (SELECT count(*) FROM clock_reads
+                                    WHERE time_ns BETWEEN last_end AND start_ns)
+                   FROM (SELECT start_ns, lag(end_ns) OVER (ORDER BY start_ns) AS last_end FROM calls)
+                   WHERE last_end IS NOT NULL)"),
+            "4");
 }
 
 TEST_F(SitesTest, WithoutLineTablesCallsHaveAFunctionAndAnOffset) {

@@ -102,6 +102,28 @@ void timed() {
   print_now();
 }
 
+// Prints the time before and after each push and pop. Their pauses lie on both sides of every size
+// of record, and they fill several chunks of the spool.
+void paced() {
+  std::vector<long> times;
+  const auto note_time = [&] {
+    times.push_back(std::chrono::system_clock::now().time_since_epoch().count());
+  };
+  for (int edge = 0; edge < 40'000; ++edge) {
+    if (edge % 999 == 0) usleep(1 << (edge / 999 % 15));
+    note_time();
+    if (edge % 2 == 0) {
+      nvtxEventAttributes_t range = named("paced");
+      range.payloadType = edge % 14 == 0 ? NVTX_PAYLOAD_TYPE_INT64 : NVTX_PAYLOAD_UNKNOWN;
+      nvtxRangePushEx(&range);
+    } else {
+      nvtxRangePop();
+    }
+  }
+  note_time();
+  for (const long time : times) std::printf("%ld ", time);
+}
+
 void forks() {
   nvtxRangePushA("parent");
   if (fork() == 0) {
@@ -144,16 +166,25 @@ void on_threads(Work work) {
 }
 
 // Prints the nanoseconds that a push and a pop took on each thread.
+double ns_of(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) * 1e9 + static_cast<double>(time.tv_nsec);
+}
+
+// Each thread prints what a range takes of the wall clock, and of its CPU time.
 void many() {
   on_threads([] {
     nvtxMarkA("warm");
-    const auto start = std::chrono::steady_clock::now();
+    const double start = ns_of(CLOCK_MONOTONIC), cpu_start = ns_of(CLOCK_THREAD_CPUTIME_ID);
     for (long range = 0; range < number; ++range) {
       nvtxRangePushA("relax edges");
       nvtxRangePop();
     }
-    const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
-    std::printf("%.1f\n", took.count() / static_cast<double>(number));
+    const double cpu = ns_of(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
+    const double wall = ns_of(CLOCK_MONOTONIC) - start;
+    const auto ranges = static_cast<double>(number);
+    std::printf("ns: %.1f %.1f\n", wall / ranges, cpu / ranges);
   });
 }
 
@@ -172,11 +203,17 @@ void deep() {
 const struct {
   std::string_view name;
   void (*run)();
-} programs[] = {{"texts", texts},     {"payloads", payloads},
-                {"domains", domains}, {"across-threads", across_threads},
-                {"timed", timed},     {"forks", forks},
-                {"orphan", orphan},   {"closes-descriptors", closes_descriptors},
-                {"many", many},       {"distinct", distinct},
+} programs[] = {{"texts", texts},
+                {"payloads", payloads},
+                {"domains", domains},
+                {"across-threads", across_threads},
+                {"timed", timed},
+                {"paced", paced},
+                {"forks", forks},
+                {"orphan", orphan},
+                {"closes-descriptors", closes_descriptors},
+                {"many", many},
+                {"distinct", distinct},
                 {"deep", deep}};
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <map>
+#include <random>
 #include <string>
 #include <thread>
 
@@ -149,6 +150,36 @@ void calls() {
   ANNOUNCE("cudaFree"), sink = cudaFree(memory);
 }
 
+// These sites share a frame and a kernel, and none tells which comes next.
+void shuffled() {
+  Timer timer;
+  std::minstd_rand random(7);
+  for (int round = 0; round < 3000; ++round) {
+    const auto choice = random() % 4;
+    if (choice == 0) ANNOUNCE("read"), timer.stamp(), sink = 1;
+    if (choice == 1) ANNOUNCE("read"), timer.stamp(), sink = 2;
+    if (random() % 2 == 0) {
+      ANNOUNCE("call"), plain_kernel<<<1, 1>>>(1), sink = 3;
+    } else {
+      ANNOUNCE("call"), plain_kernel<<<1, 1>>>(2), sink = 4;
+    }
+  }
+  CHECK(cudaDeviceSynchronize());
+}
+
+// Prints what it has read: after each launch four reads, with pauses of up to 0.2 ms.
+void bursts() {
+  std::minstd_rand random(7);
+  for (int round = 0; round < 300; ++round) {
+    launch();
+    for (int read = 0; read < 4; ++read) {
+      std::printf("%ld ", now());
+      for (long spin = 1 << random() % 16; spin > 0; --spin) ++sink;
+    }
+  }
+  CHECK(cudaDeviceSynchronize());
+}
+
 void forked_plugin() {
   sink = now();
   if (fork() == 0) {
@@ -206,6 +237,8 @@ int main(int count, char** arguments) {
                                                 {"timed-workers", timed_workers},
                                                 {"interrupted", interrupted},
                                                 {"calls", calls},
+                                                {"shuffled", shuffled},
+                                                {"bursts", bursts},
                                                 {"forked-plugin", forked_plugin},
                                                 {"phases", phases},
                                                 {"read-cost", read_cost},

@@ -208,6 +208,16 @@ void flood() {
   CHECK(cudaDeviceSynchronize());
 }
 
+// 1.5 million launches a second, if the machine can.
+void paced_flood() {
+  auto next = std::chrono::steady_clock::now();
+  for (long launch = 0; launch < number; ++launch) {
+    if (launch % 1500 == 0) std::this_thread::sleep_until(next += std::chrono::milliseconds(1));
+    nothing<<<1 + launch % 1000, 32>>>();
+  }
+  CHECK(cudaDeviceSynchronize());
+}
+
 const struct {
   std::string_view name;
   void (*run)();
@@ -225,6 +235,7 @@ const struct {
     {"windows", windows},
     {"steady", steady},
     {"flood", flood},
+    {"paced-flood", paced_flood},
     {"few", [] { launch_and_wait(static_cast<int>(number)); }},
     {"unawaited", [] { launch_and_wait(1), spin<1><<<1, 1>>>(3000 * ms); }},
     {"unawaited-reset",
