@@ -153,6 +153,22 @@ TEST_F(Sweep, RecoversPlantedSpeedupsFromTwoShards) {
   });
 }
 
+TEST_F(Sweep, TimesWhatCompareDoesWithoutTheSetUpOfASecondProcess) {
+  const std::string twice = "sh -c './cc 0 $0; ./cc 0 $0' {input}";
+  const Json study(
+      run(kernscope({"sweep", "-o", "study", "--repeats", "1", "--format", "json", "--variant",
+                     "a=" + twice, "--variant", "b=" + twice, "--inputs", "d"}))
+          .out);
+  const std::string first = "study/runs/input1-variant1-repeat1/run.kscope";
+  const Json comparison(run(kernscope({"compare", "--format", "json", first, first})).out);
+  const Json report(run(kernscope({"report", "--format", "json", first})).out);
+  const double time = study.number("/variants/0/inputs/0/median_ns");
+  EXPECT_EQ(time, comparison.number("/before_ns"));
+  EXPECT_GT(report.number("/gaps/startup_ns"), 0);
+  EXPECT_EQ(time, report.number("/totals/gpu_busy_ns") + report.number("/totals/gpu_idle_ns") -
+                      report.number("/gaps/startup_ns") - report.number("/gaps/profiler_ns"));
+}
+
 TEST_F(Sweep, ReportsFailuresAndWrongAnswersAndKeepsTheRest) {
   folder.write("d", "broken");
   const Outcome outcome = run(sweep({"--repeats", "1", "--check-output"}));

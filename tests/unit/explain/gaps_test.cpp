@@ -192,6 +192,25 @@ TEST(Findings, ANarrowKernelThatMattersIsPointedOut) {
               HasSubstr("at most 4 blocks, and the GPU has 108"));
 }
 
+TEST(Findings, ANarrowKernelThatCommunicatesIsNoFault) {
+  for (const char* name : {"ncclDevKernel_SendRecv", "nvshmemi_barrier_kernel"}) {
+    const Summary summary = summary_of([&](Machine& m) { m.launch(10 * ms, name, 4); });
+    EXPECT_THAT(finding_ids(summary), IsEmpty()) << name;
+  }
+}
+
+// A replay begins at its first edit, and must know of all that is queued by then.
+TEST(Findings, AnEditLateInALongRunFindsTheQueueAsItWas) {
+  const Summary summary = summary_of([](Machine& m) {
+    repeat(5000, [&] { m.launch(2 * us); });
+    m.launch(3 * ms);
+    m.host(10 * ms);
+    m.launch(ms);
+  });
+  // Without the host's 10 ms, the last kernel still waits for the one before it.
+  expect_near(finding(summary, "host-bound").saving, 7 * ms, 10 * us);
+}
+
 TEST(Findings, MigrationsWithinAKernelArePriced) {
   const Summary summary = summary_of([](Machine& m) {
     m.launch(10 * ms);

@@ -110,6 +110,21 @@ TEST(DominantKernel, SkipsNamesakesAndShortLaunches) {
   }
 }
 
+TEST(DominantKernel, MustBeHalfOfTheRunIfItsLaunchesAreShort) {
+  const auto is_pointed_at = [](Ns duration, Ns period) {
+    const Summary summary = analysis::summarize(recording_of([&](Scene& scene) {
+      for (Ns start = 0; start < 200 * period; start += period) {
+        scene.kernel("relax(int*)", start, start + duration);
+      }
+    }));
+    return summary.kernel_shapes->dominant.has_value();
+  };
+  EXPECT_FALSE(is_pointed_at(10 * us, 30 * us));
+  EXPECT_TRUE(is_pointed_at(10 * us, 15 * us));
+  EXPECT_TRUE(is_pointed_at(ms, 3 * ms));
+  EXPECT_FALSE(is_pointed_at(ms, 5 * ms));
+}
+
 TEST(DominantKernel, ItsCommandSurvivesBeingWrapped) {
   const std::string command = shareable_command_line(
       {"printf", "<%s>", "a long word with spaces", "it's", "$HOME", "", "*"});
