@@ -28,6 +28,7 @@ struct Evidence {
 inline constexpr std::int64_t min_repeats = 10;
 
 /// Changes one thing in each step that it applies to. A replay of the result prices the change.
+/// Steps reach it on another thread, which must not touch what the second reading is gathering.
 class Detector {
  public:
   virtual ~Detector() = default;
