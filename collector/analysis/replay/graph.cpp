@@ -31,7 +31,8 @@ Graph::Graph(const model::Recording& recording, const Survey& survey)
 }
 
 void Graph::begin_step() {
-  static_cast<BareStep&>(step_) = {};
+  static constexpr BareStep blank;  // Copying it is twice as quick as building one.
+  static_cast<BareStep&>(step_) = blank;
   step_.work.clear();
 }
 

@@ -4,7 +4,7 @@ namespace kernscope::analysis {
 namespace {
 
 // Enough to be worth waking a thread for, and few enough to stay in the cache.
-constexpr std::size_t batch_items = 1024, max_sent = 4;
+constexpr std::size_t batch_items = 1024, max_sent = 2;
 
 }  // namespace
 

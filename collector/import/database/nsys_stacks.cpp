@@ -59,10 +59,13 @@ class StackReader {
     const Column thread = rows.column("globalTid"), name = rows.column("nameId");
     const Column level = rows.column("nestingLevel"), chain = rows.column("callchainId");
     std::vector<Found> found;
+    std::map<std::int64_t, Activity> wait_by_name;
     while (rows.next()) {
       if (level.integer() != 0 || !is_wanted(thread.integer())) continue;
       if (start.integer() >= end.integer()) continue;
-      const Activity wait = model::wait_in(strings_[name.integer()]);
+      const auto [known, is_new] = wait_by_name.try_emplace(name.integer());
+      if (is_new) known->second = model::wait_in(strings_[name.integer()]);
+      const Activity wait = known->second;
       found.push_back({{start.integer(), end.integer(), 0, 0, model::measured_sample},
                        thread.integer(),
                        chain.integer(),
