@@ -3,7 +3,7 @@
 peers_dir=$deps_dir/peers
 
 # Nsight Compute's package holds nsys.
-peer_conda_packages=(nsight-compute=2025.3.1.4 python=3.11 pip)
+peer_conda_packages=(nsight-compute=2025.3.1.4 python=3.11 pip nvtx=0.2.15)
 # With what it imports, but not the JupyterLab that it also asks for.
 peer_python_packages=(
   HolisticTraceAnalysis==0.5.0 narwhals==2.31.0 networkx==3.6.1 numpy==2.4.6 packaging==26.4
@@ -11,7 +11,7 @@ peer_python_packages=(
   pytz==2026.6 PyYAML==6.0.5 tzdata==2026.6
 )
 
-# Puts `nsys` and `hta-python` on the PATH.
+# Puts `nsys` and `peer-python`, which has HolisticTraceAnalysis and NVIDIA's nvtx, on the PATH.
 use_peers() {
   # An environment cannot be moved, so its stamp holds its place too.
   local stamp=$peers_dir/made-from
@@ -35,5 +35,5 @@ install_peers() {
     die "pip could not install HolisticTraceAnalysis"
   mkdir "$peers_dir/commands"
   ln -s "$peers_dir"/nsight-compute-*/host/target-linux-x64/nsys "$peers_dir/commands/nsys"
-  ln -s "$peers_dir/bin/python" "$peers_dir/commands/hta-python"
+  ln -s "$peers_dir/bin/python" "$peers_dir/commands/peer-python"
 }

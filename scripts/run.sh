@@ -25,6 +25,7 @@ run_benchmarks() {
     if [[ $word == --peers ]]; then use_peers; else options+=("$word"); fi
   done
   build
+  export PATH=$PATH:$deps_dir/envs/julia/bin # If the slow tests have installed it.
   exec "$build_dir/tests/benchmarks" "${options[@]}"
 }
 

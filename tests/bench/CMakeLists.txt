@@ -1,8 +1,9 @@
 find_package(benchmark REQUIRED)
-add_executable(benchmarks benchmarks.cpp inputs.cpp reading.cpp scripts.cpp)
+add_executable(benchmarks benchmarks.cpp goals.cpp inputs.cpp languages.cpp main.cpp reading.cpp
+                          scripts.cpp)
 set_target_properties(benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(benchmarks PRIVATE kernscope_testing kernscope_store benchmark::benchmark_main)
-add_dependencies(benchmarks kernscope programs sim)
+target_link_libraries(benchmarks PRIVATE kernscope_testing kernscope_store benchmark::benchmark)
+add_dependencies(benchmarks integrations kernscope programs sim)
 target_sources(benchmarks PRIVATE sampling.cpp timers.cpp)
 target_link_libraries(benchmarks PRIVATE kernscope_timers cuda_headers ${CMAKE_DL_LIBS})
 

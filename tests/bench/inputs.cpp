@@ -101,6 +101,12 @@ std::string generated_recording(long events) {
   return file;
 }
 
+std::string job_of(int ranks, long steps) {
+  const std::string job = fmt::format("job-{}-{}", ranks, steps);
+  return made_by(job, fmt::format(R"(python3 -B "$BENCH"/ranks.py {} {} {})", job, ranks, steps)) +
+         "/*.kscope";
+}
+
 std::string generated_trace(long events) {
   const std::string file = fmt::format("generated-{}.json", events);
   return made_by(file, fmt::format("kernscope export {} -o {}", generated_recording(events), file));

@@ -32,6 +32,9 @@ std::string kineto_trace(const std::string& name);
 std::string generated_recording(long events);
 std::string generated_trace(long events);
 
+/// The recordings of a job, one for each rank, as a pattern for the shell.
+std::string job_of(int ranks, long steps);
+
 /// The file, which the script makes if it is not there yet.
 std::string made_by(const std::string& file, const std::string& script);
 

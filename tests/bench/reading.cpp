@@ -16,7 +16,7 @@ constexpr long many_launches = 200'000;
 constexpr long many_events = 10 * million;  // As JSON, over 2 GB.
 
 constexpr char resnet[] = "resnet50-2021-v100";
-constexpr char holistic[] = R"(hta-python "$BENCH"/holistic.py)";
+constexpr char holistic[] = R"(peer-python "$BENCH"/holistic.py)";
 
 /// `{0}` in the command stands for the file.
 Script on(const Script& file, const std::string& command) {
@@ -92,22 +92,38 @@ void add_long_runs() {
   });
 }
 
-void add_commands_on(const Shape& shape) {
+// There are more files than may be open at once.
+void add_merges() {
+  const auto add_merge = [](const std::string& name, const std::string& command) {
+    add_growth("read/128_ranks/" + name, 1000, [=](long steps) {
+      return fmt::format("ulimit -n 64 && kernscope {} {}", command, job_of(128, steps));
+    });
+  };
+  add_merge("import", "import -f -o in.kscope");
+  add_merge("report", "report");
+}
+
+void add_commands_on(const Shape& shape, long size = many_launches) {
   const auto name = [&](std::string_view job) {
     return fmt::format("read/shape/{}/{}", shape.name, job);
   };
-  add_growth(name("import"), many_launches, [=](long launches) {
+  add_growth(name("import"), size, [=](long launches) {
     return "kernscope import -f -o in.kscope " + database_of(shape, launches);
   });
   constexpr std::pair<const char*, const char*> commands[] = {
       {"report", "kernscope report {0}"},
+      {"json", "kernscope report --format json {0} > /dev/null"},
+      {"csv", "kernscope report --format csv {0} > /dev/null"},
       {"export", "kernscope export {0} -o - > /dev/null"},
       {"compare", "kernscope compare {0} {0}"},
       {"merge", "cp {0} other.kscope && kernscope import {0} other.kscope -f -o in.kscope"},
       {"timeline", "explain_timeline {0}"},
-      {"sql", "sqlite3 {0} 'SELECT name, sum(duration_ns) FROM kernels GROUP BY 1' > /dev/null"}};
+      {"sql", "sqlite3 {0} 'SELECT name, sum(duration_ns) FROM kernels GROUP BY 1' > /dev/null"},
+      {"sql_join",
+       "sqlite3 {0} 'WITH c AS MATERIALIZED (SELECT pid, correlation, start_ns FROM calls) "
+       "SELECT avg(k.start_ns - c.start_ns) FROM kernels k JOIN c USING (pid, correlation)'"}};
   for (const auto& command : commands) {
-    add_growth(name(command.first), many_launches, [=](long launches) {
+    add_growth(name(command.first), size, [=](long launches) {
       return fmt::format(fmt::runtime(command.second), import_of(shape, launches));
     });
   }
@@ -117,11 +133,12 @@ void add_commands_on(const Shape& shape) {
   add_nsys_races();
   add_holistic_races();
   add_long_runs();
+  add_merges();
   add_commands_on({.name = "plain"});
-  add_commands_on({.name = "threads", .threads = 1000, .depth = 1});
-  add_commands_on({.name = "streams", .streams = 1000});
-  add_commands_on({.name = "kernel_names", .kernel_names = many_launches});
-  add_commands_on({.name = "range_names", .depth = 1, .range_names = many_launches});
+  add_commands_on({.name = "threads", .threads = 4000, .depth = 1});
+  add_commands_on({.name = "streams", .streams = 4000});
+  add_commands_on({.name = "kernel_names", .kernel_names = million}, million);
+  add_commands_on({.name = "range_names", .depth = 1, .range_names = million}, million);
   add_commands_on({.name = "nesting", .depth = 1000, .range_names = 1000});
   return true;
 }();

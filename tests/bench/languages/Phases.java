@@ -10,7 +10,7 @@ public class Phases {
       for (int index = 0; index < COUNT; ++index) once.run();
       best = Math.min(best, System.nanoTime() - start);
     }
-    System.out.println("Java " + name + "\t" + (double) best / COUNT);
+    System.out.println(name + "\t" + (double) best / COUNT);
   }
 
   public static void main(String[] arguments) {

@@ -11,6 +11,6 @@ timers() = for _ in 1:COUNT
 end
 
 for (name, run) in ("phase" => phases, "timer" => timers)
-    println("Julia $name\t", minimum(@elapsed(run()) for _ in 1:30) / COUNT * 1e9)
+    println("$name\t", minimum(@elapsed(run()) for _ in 1:30) / COUNT * 1e9)
 end
 reset_timers()
