@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 namespace kernscope::testing {
@@ -25,14 +26,25 @@ Timed timed(const std::string& script) {
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }
 
-Timed median_run(const std::string& script) {
-  std::vector<Timed> runs;
-  for (double spent = 0; runs.size() < 5 && spent < 2; spent += runs.back().seconds) {
-    runs.push_back(timed(script));
-    if (runs.back().outcome.exit_code != 0) return runs.back();
+// The two take turns, as the machine's speed drifts. A failure stands for all of a script's runs.
+std::array<Timed, 2> median_runs(const std::array<std::string, 2>& scripts) {
+  constexpr std::size_t max_runs = 5;
+  constexpr double max_seconds = 5;
+  std::array<std::vector<Timed>, 2> runs;
+  std::array<double, 2> spent{};
+  for (std::size_t turn = 0; turn < 2 * max_runs; ++turn) {
+    const std::size_t side = turn % 2;
+    if (spent[side] >= max_seconds) continue;
+    spent[side] += runs[side].emplace_back(timed(scripts[side])).seconds;
+    if (runs[side].back().outcome.exit_code == 0) continue;
+    runs[side].erase(runs[side].begin(), runs[side].end() - 1);
+    spent[side] = max_seconds;
   }
-  std::ranges::sort(runs, {}, &Timed::seconds);
-  return runs[(runs.size() - 1) / 2];
+  const auto median = [](std::vector<Timed>& all) {
+    std::ranges::sort(all, {}, &Timed::seconds);
+    return all[(all.size() - 1) / 2];
+  };
+  return {median(runs[0]), median(runs[1])};
 }
 
 bool succeeded(State& state, const Timed& run) {
@@ -48,9 +60,8 @@ bool note(State& state, const Timed& run) {
 }
 
 void race(State& state, const Script& our_script, const Script& peer_script) {
-  const Timed ours = median_run(our_script());
+  const auto [ours, peer] = median_runs({our_script(), peer_script()});
   if (!note(state, ours)) return;
-  const Timed peer = median_run(peer_script());
   if (peer.outcome.exit_code == command_not_found) {
     return state.SetLabel("no peer; ./dev bench --peers installs it");
   }
@@ -62,10 +73,8 @@ void race(State& state, const Script& our_script, const Script& peer_script) {
 }
 
 void grow(State& state, const std::function<std::string(long)>& script) {
-  const Timed small = median_run(script(state.range() / 10));
-  if (!succeeded(state, small)) return;
-  const Timed large = median_run(script(state.range()));
-  if (!note(state, large)) return;
+  const auto [small, large] = median_runs({script(state.range() / 10), script(state.range())});
+  if (!succeeded(state, small) || !note(state, large)) return;
   state.counters["tenth_s"] = small.seconds;
   state.counters["times_the_tenth"] = large.seconds / small.seconds;
 }

@@ -29,7 +29,7 @@ void add_script(const std::string& name, const std::string& script);
 /// Makes what the script needs, and gives the script. Only the script is timed.
 using Script = std::function<std::string()>;
 
-// These time each script by the median of up to five runs, of which none starts after 2 s.
+// These run two scripts in turns, each up to five times or for 5 s, and take the medians.
 
 /// Prints how many times faster and smaller ours is than the peer's, if the peer is on the PATH.
 void add_race(const std::string& name, const Script& ours, const Script& peer);
