@@ -1,15 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
-#include <vector>
 
-#include "analysis/replay/step.hpp"
+#include "analysis/replay/registers.hpp"
 
 namespace kernscope::analysis {
-
-/// Earlier than anything, with room to add lags.
-inline constexpr Ns long_ago = INT64_MIN / 2;
 
 struct PlainTime {
   Ns ns = long_ago;
@@ -36,7 +31,7 @@ struct NoMarker {
 };
 
 /// Runs steps, as recorded or edited. One that begins in mid-run finds the device idle.
-template <typename Time, typename Marker = NoMarker>
+template <typename Time, typename Marker = NoMarker, typename Registers = AllRegisters<Time>>
 class BasicReplay {
  public:
   [[no_unique_address]] Marker marker;
@@ -47,7 +42,7 @@ class BasicReplay {
 
   /// Forgets all, at no cost. Times stay on the recording's axis.
   void restart(Ns now) {
-    ++epoch_;
+    registers_.clear();
     host_end_ = work_end_ = {now};
   }
 
@@ -59,16 +54,14 @@ class BasicReplay {
   /// One that goes on from here, with the bare times.
   BasicReplay<PlainTime> branch() const {
     BasicReplay<PlainTime> other;
-    for (Register index = 0; index < pages_.size() * page_size; ++index) {
-      if (const Time* time = find(index)) other.set(index, {time->ns});
-    }
+    for (const Time& time : registers_.times) other.registers_.times.push_back({time.ns});
     other.host_end_ = {host_end_.ns};
     other.work_end_ = {work_end_.ns};
     return other;
   }
 
   Time at(Register index) const {
-    const Time* time = find(index);
+    const Time* time = registers_.find(index);
     return time != nullptr ? *time : Time{};
   }
   Ns latest_work_end() const { return work_end_.ns; }
@@ -77,11 +70,13 @@ class BasicReplay {
   CallTimes run(const Step& step) {
     CallTimes call = begin(step);
     marker.issued(call.end, step);
-    Time end = later(call.end, follow(step.wait));
-    Time last_work;
-    for (const Work& work : step.work) last_work = later(last_work, run(work, call.end));
-    if (step.after_own_work)
-      end = later(end, last_work.plus(*step.after_own_work, PathPart::latency));
+    Time end = call.end;
+    follow(step.wait, end);
+    if (!step.work.empty()) {
+      Time last_work;
+      for (const Work& work : step.work) raise(last_work, run(work, call.end));
+      if (step.after_own_work) raise(end, last_work.plus(*step.after_own_work, PathPart::latency));
+    }
     finish(step, end);
     return {call.start, end};
   }
@@ -91,87 +86,76 @@ class BasicReplay {
   /// Gives the call's start, and the time at which it issues its work.
   CallTimes begin(const Step& step) const {
     Time start{step.arrival_from + step.arrival.lag};
-    if (holds(step.arrival.from)) {
-      start = at(step.arrival.from).plus(step.arrival.lag, PathPart::host);
-      if (step.arrival.from != step.thread_free) start = later(start, at(step.thread_free));
-    } else if (holds(step.thread_free)) {
+    const Time* free = registers_.find(step.thread_free);
+    const bool follows_own = step.arrival.from == step.thread_free;
+    if (const Time* from = follows_own ? free : registers_.find(step.arrival.from)) {
+      start = from->plus(step.arrival.lag, PathPart::host);
+      if (!follows_own && free != nullptr) raise(start, *free);
+    } else if (free != nullptr) {
       // This replay leaves out the thread that handed over.
-      start = at(step.thread_free).plus(step.pause, PathPart::host);
+      start = free->plus(step.pause, PathPart::host);
     }
     return {start, start.plus(step.own, PathPart::calls)};
   }
 
   Time run(const Work& work, const Time& issued) {
-    Time start = later(follow(work.in_stream), follow(work.after_legacy));
-    start = later(start, follow(work.for_resources));
-    if (work.after_issue) start = later(start, issued.plus(*work.after_issue, PathPart::latency));
+    Time start;
+    follow(work.in_stream, start);
+    follow(work.after_legacy, start);
+    follow(work.for_resources, start);
+    if (work.after_issue) raise(start, issued.plus(*work.after_issue, PathPart::latency));
     Time end = start.plus(work.duration, work.is_kernel ? PathPart::kernels : PathPart::transfers);
     marker.ran(end, work);
     set(work.own, end);
     for (const Register index : work.extends) extend(index, end);
-    work_end_ = later(work_end_, end);
+    raise(work_end_, end);
     return end;
   }
 
   void finish(const Step& step, const Time& end) {
     if (step.thread == model::unknown) return;
-    if (step.join.to[0] != nowhere) {
-      const Time joined = later(at(step.join.from[0]), at(step.join.from[1]));
-      for (const Register index : step.join.to) {
-        step.join.records ? set(index, later(joined, end)) : extend(index, joined);
-      }
-    }
+    if (step.join.to[0] != nowhere) join(step.join, end);
     extend(step.thread_free, end);
     extend(step.workers_free, end);
-    host_end_ = later(host_end_, end);
+    raise(host_end_, end);
   }
 
  private:
-  template <typename, typename>
+  template <typename, typename, typename>
   friend class BasicReplay;
 
-  struct Slot {
-    Time time;
-    std::uint64_t epoch = 0;
-  };
-
-  static const Time& later(const Time& a, const Time& b) { return b.ns > a.ns ? b : a; }
-
-  // A span touches few of the registers, and a program may have thousands of spans open.
-  static constexpr std::size_t page_size = 64;
-  using Page = std::array<Slot, page_size>;
-
-  const Time* find(Register index) const {
-    const std::size_t page = index / page_size;
-    if (page >= pages_.size() || !pages_[page]) return nullptr;
-    const Slot& slot = (*pages_[page])[index % page_size];
-    return slot.epoch == epoch_ ? &slot.time : nullptr;
+  static void raise(Time& time, const Time& other) {
+    if (other.ns > time.ns) time = other;
   }
 
-  bool holds(Register index) const { return find(index) != nullptr; }
+  void follow(const Edge& edge, Time& time) const {
+    const Time* from = edge.from != nowhere ? registers_.find(edge.from) : nullptr;
+    if (from != nullptr && from->ns + edge.lag > time.ns)
+      time = from->plus(edge.lag, PathPart::latency);
+  }
 
-  Time follow(const Edge& edge) const {
-    const Time* time = edge.from != nowhere ? find(edge.from) : nullptr;
-    return time != nullptr ? time->plus(edge.lag, PathPart::latency) : Time{};
+  void join(const Join& join, const Time& call_end) {
+    Time joined = at(join.from[0]);
+    raise(joined, at(join.from[1]));
+    if (join.records) raise(joined, call_end);
+    for (const Register index : join.to) join.records ? set(index, joined) : extend(index, joined);
   }
 
   void set(Register index, const Time& time) {
-    if (index == nowhere) return;
-    if (index / page_size >= pages_.size()) pages_.resize(index / page_size + 1);
-    std::unique_ptr<Page>& page = pages_[index / page_size];
-    if (!page) page = std::make_unique<Page>();
-    (*page)[index % page_size] = {time, epoch_};
+    if (index != nowhere) registers_.set(index, time);
   }
 
   void extend(Register index, const Time& time) {
-    if (index != nowhere && time.ns > at(index).ns) set(index, time);
+    if (index == nowhere) return;
+    const Time* held = registers_.find(index);
+    if (time.ns > (held != nullptr ? held->ns : long_ago)) registers_.set(index, time);
   }
 
-  std::vector<std::unique_ptr<Page>> pages_;
-  std::uint64_t epoch_ = 1;
+  Registers registers_;
   Time host_end_, work_end_;
 };
 
 using Replay = BasicReplay<PlainTime>;
+using SpanReplay = BasicReplay<PlainTime, NoMarker, FewRegisters<PlainTime>>;
 
 }  // namespace kernscope::analysis

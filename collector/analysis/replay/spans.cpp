@@ -15,7 +15,7 @@ struct Spans::Span {
   bool is_replayed = false;
   SpanResult result;
   Ns last_end = 0, last_replayed_end = 0;  // Of the call that ended last.
-  Replay replay;
+  SpanReplay replay;
 };
 
 Spans::Spans(const model::Catalog& catalog, const Survey& survey)

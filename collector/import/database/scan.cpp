@@ -12,19 +12,23 @@ namespace {
 constexpr std::size_t max_cells = 8192, max_text_bytes = 64 << 10;
 constexpr std::size_t batches_ahead = 4;
 
-void add(sqlite3_value* value, RowBatch& batch) {
-  const int type = sqlite3_value_type(value);
-  RowBatch::Cell& cell = batch.cells.emplace_back();
-  cell.integer = type != SQLITE_NULL ? sqlite3_value_int64(value) : 0;
-  cell.spelling = type != SQLITE_NULL ? RowBatch::Cell::whole : RowBatch::Cell::null;
-  if (type == SQLITE_INTEGER || type == SQLITE_NULL) return;
-  cell.spelling = static_cast<std::int32_t>(batch.spellings.size());
+[[gnu::noinline]] void add_spelled(sqlite3_value* value, int type, RowBatch& batch) {
+  batch.cells.push_back(
+      {sqlite3_value_int64(value), static_cast<std::int32_t>(batch.spellings.size())});
   const double real = sqlite3_value_double(value);
   const auto* bytes = static_cast<const char*>(type == SQLITE_BLOB ? sqlite3_value_blob(value)
                                                                    : sqlite3_value_text(value));
   const std::size_t size = bytes != nullptr ? sqlite3_value_bytes(value) : 0;
   batch.spellings.push_back({real, batch.text.size(), size});
   batch.text.append(bytes, size);
+}
+
+void add(sqlite3_value* value, RowBatch& batch) {
+  const int type = sqlite3_value_type(value);
+  if (type != SQLITE_INTEGER && type != SQLITE_NULL) return add_spelled(value, type, batch);
+  const bool is_null = type == SQLITE_NULL;
+  batch.cells.emplace_back(is_null ? 0 : sqlite3_value_int64(value),
+                           is_null ? RowBatch::Cell::null : RowBatch::Cell::whole);
 }
 
 // Rows reach a function far more cheaply than they reach sqlite3_step's caller. This one is the

@@ -19,6 +19,8 @@ struct RowBatch {
   struct Cell {
     static constexpr std::int32_t whole = -1, null = -2;
 
+    constexpr Cell(std::int64_t number, std::int32_t how) : integer(number), spelling(how) {}
+
     std::int64_t integer;
     std::int32_t spelling;  // An index, or one of the above.
   };

@@ -20,7 +20,9 @@ Tables::Tables(const std::string& path, Progress progress)
       pages_(database_.integer("PRAGMA page_count")) {}
 
 std::vector<std::string> Tables::columns(std::string_view table) {
-  return store::columns_of(database_, table);
+  const auto known = columns_.find(table);
+  if (known != columns_.end()) return known->second;
+  return columns_.emplace(table, store::columns_of(database_, table)).first->second;
 }
 
 bool Tables::has_rows(std::string_view table) {

@@ -1,6 +1,7 @@
 // Reads another tool's database, whose tables and columns differ from version to version.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -30,6 +31,7 @@ class Tables {
   Scanner scanner_;
   Progress progress_;
   std::int64_t pages_ = 0;
+  std::map<std::string, std::vector<std::string>, std::less<>> columns_;  // By table.
 };
 
 class Rows;
