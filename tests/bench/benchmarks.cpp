@@ -25,27 +25,16 @@ void add_by_launches(const std::string& name, const std::function<std::string(lo
       ->Iterations(1);
 }
 
-void add_range_cost(const std::string& name, const std::string& profiler) {
-  add(name,
-      [=](State& state) {
-        const Outcome outcome = measure(
-            state, fmt::format("{} nvtx many {} {} | tr '\\r' '\\n' | grep -oE '[0-9]+[.][0-9]$'",
-                               profiler, million, state.range()));
-        state.counters["ns_a_range"] = std::atof(outcome.out.c_str());
-      })
-      ->Arg(1)
-      ->Arg(2)
-      ->Iterations(1);
-}
-
 void add_launch_benchmarks() {
   add_by_launches("launches/unrecorded",
                   [](long n) { return fmt::format("$SIM workload flood {}", n); });
   add_by_launches("launches/record", record_launches);
-  // The simulated device sets this pace. Memory stays flat as long as the collector keeps up.
-  add_by_launches("launches/record_at_device_pace", [](long n) {
+  // Memory stays flat as long as the collector keeps up. The script fails if a record is lost.
+  add_by_launches("launches/record_paced", [](long n) {
     return fmt::format(
-        "$SIM KERNSCOPE_SIM_LAUNCH_NS=700 kernscope -qf -o paced.kscope workload flood {}", n);
+        "$SIM kernscope -qf -o paced.kscope workload paced-flood {} && "
+        "[ $(sqlite3 paced.kscope \"SELECT value FROM meta WHERE key = 'complete'\") = 1 ]",
+        n);
   });
   add_by_launches("launches/export_then_import_kineto", [](long n) {
     return fmt::format("kernscope export {} -o - | kernscope import /dev/stdin -f -o in.kscope",
@@ -62,8 +51,6 @@ void add_launch_benchmarks() {
   add_script("start_and_exit/shell_alone", "exec true");
   add_script("start_and_exit/kernscope", ours + " true");
   add_script("start_and_exit/nsys", nsys + " true");
-  add_range_cost("push_and_pop/kernscope", ours + " -q");
-  add_range_cost("push_and_pop/nsys", nsys);
   add_race(
       "million_ranges", [=] { return ours + " nvtx many 1000000"; },
       [=] {

@@ -212,17 +212,24 @@ void phases() {
   CHECK(cudaDeviceSynchronize());
 }
 
-// Prints the nanoseconds that a read takes in a loop: the best of many rounds.
-void read_cost() {
+// The nanoseconds that a read takes in a loop: the best of many rounds.
+template <typename Read>
+double cost_of(Read read_clock) {
   constexpr int reads = 2000;
-  launch();
   std::chrono::duration<double, std::nano> best = std::chrono::seconds(1);
   for (int round = 0; round < 200; ++round) {
     const auto start = steady_clock::now();
-    for (int read = 1; read < reads; ++read) steady_clock::now();
+    for (int read = 1; read < reads; ++read) read_clock();
     best = std::min<decltype(best)>(best, steady_clock::now() - start);
   }
-  std::printf("%.1f\n", best.count() / reads);
+  return best.count() / reads;
+}
+
+void read_cost() {
+  launch();
+  timeval day;
+  const double steady = cost_of([] { steady_clock::now(); });
+  std::printf("ns: %.1f %.1f\n", steady, cost_of([&] { gettimeofday(&day, nullptr); }));
   CHECK(cudaDeviceSynchronize());
 }
 

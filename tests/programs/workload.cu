@@ -208,11 +208,11 @@ void flood() {
   CHECK(cudaDeviceSynchronize());
 }
 
-// 1.5 million launches a second, if the machine can.
+// 1.6 million launches a second, if the machine can.
 void paced_flood() {
   auto next = std::chrono::steady_clock::now();
   for (long launch = 0; launch < number; ++launch) {
-    if (launch % 1500 == 0) std::this_thread::sleep_until(next += std::chrono::milliseconds(1));
+    if (launch % 1600 == 0) std::this_thread::sleep_until(next += std::chrono::milliseconds(1));
     nothing<<<1 + launch % 1000, 32>>>();
   }
   CHECK(cudaDeviceSynchronize());
