@@ -205,9 +205,7 @@ void CudaDecoder::add_phase_sync(model::Event event, std::int64_t thread) {
 }
 
 void CudaDecoder::add_clock_read(const spool::ClockRead& read, Slot& site, std::int32_t thread) {
-  const model::Ns time =
-      destination_.clock.time_of(read.tick) +
-      static_cast<model::Ns>(std::min(read.ns_later, spool::ClockRead::max_ns_later));
+  const model::Ns time = destination_.clock.time_of(read.tick);
   if (read.head.flags >= std::size(spool::clock_names) || !destination_.capture.contains(time)) {
     return;
   }

@@ -124,11 +124,8 @@ struct Call {
 
 /// The name is the site's slot, and the flags are the Clock.
 struct ClockRead {
-  /// Over so short a time, all clocks run at one rate.
-  static constexpr std::uint64_t max_ns_later = 50'000;
   Head head;
   Tick tick;
-  std::uint64_t ns_later;  // The read came so long after the tick.
 };
 
 /// A sample of the time that libtrace took from the thread. The flags are the Part.

@@ -74,16 +74,18 @@ __attribute__((noinline)) spool::Slot define_site(Writer& writer, const Stack& s
   });
 }
 
-__attribute__((noinline)) spool::Slot site_of_call(ThreadState& thread, bool is_launch,
+__attribute__((noinline)) spool::Slot site_of_call(ThreadState& thread, const Function* function,
                                                    const char* kernel) {
   Stack stack;
   if (capture_python_call(stack)) return define_site(thread.writer, stack, kernel);
   const void* frame = __builtin_frame_address(0);
-  StackMemo& memo = thread.call_stacks.expected(frame, reinterpret_cast<std::uintptr_t>(kernel));
+  StackMemo& memo = thread.call_stacks.expected(
+      frame, reinterpret_cast<std::uintptr_t>(function) + reinterpret_cast<std::uintptr_t>(kernel));
   const bool is_known = memo.holds(frame);
   if (is_known && memo.key == 0) return spool::no_site;
   spool::Slot site = is_known ? thread.writer.find_site(memo.key) : spool::no_site;
   if (site == spool::no_site) {
+    const bool is_launch = function != nullptr && function->call_class == CallClass::launch;
     capture_native_call(stack, frame, memo, is_launch);
     site = define_site(thread.writer, stack, kernel);
   }
@@ -95,7 +97,7 @@ __attribute__((noinline)) spool::Slot site_of_call(ThreadState& thread, bool is_
 void open_call(ThreadState& thread, const Function& function) {
   const Busy busy;
   const bool has_site = !thread.in_own_call && function.call_class != CallClass::launch;
-  const spool::Slot site = has_site ? site_of_call(thread, false, nullptr) : spool::no_site;
+  const spool::Slot site = has_site ? site_of_call(thread, &function, nullptr) : spool::no_site;
   thread.call = {.function = &function, .start = thread.now(), .site = site};
   thread.writer.show_call(function.name, site, thread.call.start);
 }
@@ -217,7 +219,7 @@ void leave(ThreadState& thread, Api api, const Function& function, const CUpti_C
     call.head.flags |= spool::Call::own;
   } else if (function.call_class == CallClass::launch) {
     const char* symbol = call.result == 0 ? data.symbolName : nullptr;
-    call.site = site_of_call(thread, true, symbol);
+    call.site = site_of_call(thread, &function, symbol);
     call.kernel = kernel_of_launch(thread.writer, function, symbol);
   }
   thread.writer.write_named(call, function.name);
@@ -227,7 +229,7 @@ void leave(ThreadState& thread, Api api, const Function& function, const CUpti_C
 }  // namespace
 
 spool::Slot site_of_allocation(ThreadState& thread) {
-  return site_of_call(thread, false, nullptr);
+  return site_of_call(thread, nullptr, nullptr);
 }
 
 void trace_calls(ApiMode mode) {

@@ -5,11 +5,13 @@
 #include <dlfcn.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "spool/module_names.hpp"
+#include <optional>
+
 #include "trace/clock_reads.hpp"
-#include "trace/modules.hpp"
+#include "trace/guest.hpp"
 
 namespace kernscope::trace {
 namespace {
@@ -26,8 +28,6 @@ int (*real_gettimeofday)(timeval*, void*) = [](timeval* time, void* zone) {
 int (*real_timespec_get)(timespec*, int) = [](timespec* time, int base) {
   return base == TIME_UTC && real_clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
 };
-
-bool tells_true_time = false;  // Another preload, such as libfaketime, may not.
 
 // Coarse clocks and those of CPU time cannot time GPU work.
 std::optional<Clock> clock_for(clockid_t id) {
@@ -46,8 +46,6 @@ void find_real_clocks() {
   find_next(real_clock_gettime, "clock_gettime");
   find_next(real_gettimeofday, "gettimeofday");
   find_next(real_timespec_get, "timespec_get");
-  const auto module = module_at(reinterpret_cast<std::uintptr_t>(real_clock_gettime));
-  tells_true_time = module && spool::file_name_of(module->name).starts_with("libc.so");
 }
 
 // These have other names in C++, since the C library's declarations differ between its versions.
@@ -56,25 +54,17 @@ KERNSCOPE_EXPORT int on_gettimeofday(timeval* time, void* zone) asm("gettimeofda
 KERNSCOPE_EXPORT int on_timespec_get(timespec* time, int base) asm("timespec_get");
 
 int on_clock_gettime(clockid_t id, timespec* time) {
-  const auto clock = clock_for(id);
-  if (!clock || !sees_clock_reads()) return real_clock_gettime(id, time);
-  const void* frame = __builtin_frame_address(0);
-  if (!tells_true_time) note_native_read(*clock, frame);
-  const int result = tells_true_time ? read_and_note(id, time, *clock, frame, real_clock_gettime)
-                                     : real_clock_gettime(id, time);
-  asm volatile("");  // A tail call would give up the frame.
-  return result;
+  if (const auto clock = clock_for(id)) note_native_read(*clock, __builtin_frame_address(0));
+  return real_clock_gettime(id, time);
 }
 
 int on_gettimeofday(timeval* time, void* zone) {
-  if (sees_clock_reads()) note_native_read(Clock::realtime, __builtin_frame_address(0));
+  note_native_read(Clock::realtime, __builtin_frame_address(0));
   return real_gettimeofday(time, zone);
 }
 
 int on_timespec_get(timespec* time, int base) {
-  if (base == TIME_UTC && sees_clock_reads()) {
-    note_native_read(Clock::realtime, __builtin_frame_address(0));
-  }
+  if (base == TIME_UTC) note_native_read(Clock::realtime, __builtin_frame_address(0));
   return real_timespec_get(time, base);
 }
 

@@ -9,6 +9,7 @@
 #include "trace/native_stack.hpp"
 #include "trace/python_stack.hpp"
 #include "trace/spool_file.hpp"
+#include "trace/thread_state.hpp"
 
 namespace kernscope::trace {
 namespace {
@@ -18,24 +19,11 @@ namespace {
 constexpr std::uint64_t kept_reads = 4;
 constexpr std::size_t max_sites = 64, places_for_a_site = 8, no_site = max_sites;
 
-struct Moment {
-  spool::Tick tick;
-  std::uint64_t ns_later;
-};
-
-// A read of this stretch that has both a tick and a result.
-struct Anchor {
-  spool::Tick tick;
-  std::uint64_t ns;
-  spool::Clock clock;
-  bool is_set;
-};
-
 struct ReadSite {
   std::uint64_t key;
   spool::Tick last_read;
-  std::uint64_t spooled, held;  // In this stretch; `moments` has the last of those held.
-  Moment moments[kept_reads];
+  std::uint64_t spooled, held;  // In this stretch; `ticks` has the last of those held.
+  spool::Tick ticks[kept_reads];
   std::uint32_t text_size;
   spool::Clock clock;
 };
@@ -45,7 +33,6 @@ struct ThreadReads {
   bool ticks_are_tsc;
   bool is_main, uses_cuda;
   std::uint64_t sites_in_stretch;  // A bit for each.
-  Anchor anchor;
   ReadSite sites[max_sites];
   char texts[max_sites][2048];
   StackMemos stacks;
@@ -55,10 +42,12 @@ constinit thread_local ThreadReads* thread_reads __attribute__((tls_model("initi
     nullptr;
 constinit thread_local bool thread_made_call __attribute__((tls_model("initial-exec"))) = false;
 
+constinit std::atomic<bool> audits_timers{false};
+
 // The main thread may be timing its workers, so any thread's call ends its stretch.
 constinit std::atomic<bool> called_since_main_read{false}, process_made_call{false};
 
-__attribute__((noinline)) void spool_read(ThreadReads& reads, std::size_t index, Moment moment) {
+__attribute__((noinline)) void spool_read(ThreadReads& reads, std::size_t index, spool::Tick tick) {
   ThreadState* thread = this_thread();
   if (thread == nullptr) return;
   const ReadSite& site = reads.sites[index];
@@ -68,21 +57,19 @@ __attribute__((noinline)) void spool_read(ThreadReads& reads, std::size_t index,
   thread->writer.write(spool::ClockRead{{.type = spool::Type::clock_read,
                                          .flags = static_cast<std::uint8_t>(site.clock),
                                          .name = slot},
-                                        moment.tick,
-                                        moment.ns_later});
+                                        tick});
 }
 
 void end_stretch_of(ThreadReads& reads, std::size_t index) {
   ReadSite& site = reads.sites[index];
   for (auto read = site.held - std::min(site.held, kept_reads); read < site.held; ++read) {
-    if (reads.uses_cuda) spool_read(reads, index, site.moments[read % kept_reads]);
+    if (reads.uses_cuda) spool_read(reads, index, site.ticks[read % kept_reads]);
   }
   site.held = site.spooled = 0;
 }
 
 __attribute__((noinline)) void end_stretch(ThreadReads& reads) {
   reads.uses_cuda = true;
-  reads.anchor.is_set = false;
   for (std::uint64_t& left = reads.sites_in_stretch; left != 0; left &= left - 1) {
     end_stretch_of(reads, std::countr_zero(left));
   }
@@ -91,7 +78,7 @@ __attribute__((noinline)) void end_stretch(ThreadReads& reads) {
 __attribute__((noinline)) ThreadReads* start_reads() {
   const spool::Session* shared = session();
   if (shared == nullptr || !shared->timer_audit) {
-    detail::audits_timers = false;
+    audits_timers = false;
     return nullptr;
   }
   const Unnoticed unnoticed;
@@ -170,21 +157,27 @@ std::size_t native_site(spool::Clock clock, const void* frame) {
   if (memo.key == 0) return no_site;
   const std::size_t index = find_site(*reads, key_of(memo.key, clock));
   if (index == no_site) return walk_to_site(clock, frame, &memo);
-  catch_up_with_calls(*reads);
   reads->stacks.passed(memo.key);
   return index;
 }
 
-void keep(ThreadReads& reads, std::size_t index, Moment moment) {
+void keep(ThreadReads& reads, std::size_t index) {
+  const spool::Tick tick = spool::read_tick(reads.ticks_are_tsc);
   ReadSite& site = reads.sites[index];
   reads.sites_in_stretch |= std::uint64_t{1} << index;
-  site.last_read = moment.tick;
+  site.last_read = tick;
   if (reads.uses_cuda && site.spooled < kept_reads) {
     ++site.spooled;
-    spool_read(reads, index, moment);
+    spool_read(reads, index, tick);
   } else {
-    site.moments[site.held++ % kept_reads] = moment;
+    site.ticks[site.held++ % kept_reads] = tick;
   }
+}
+
+bool sees_reads() {
+  const ThreadState* thread = detail::thread_state;
+  return audits_timers.load(std::memory_order_relaxed) && !Busy::is_on() &&
+         (thread == nullptr || thread->call.function == nullptr);
 }
 
 void raise(std::atomic<bool>& flag) {
@@ -194,52 +187,27 @@ void raise(std::atomic<bool>& flag) {
 
 }  // namespace
 
-constinit std::atomic<bool> detail::audits_timers{false};
-
 void start_timer_audit() {
-  detail::audits_timers = true;
+  audits_timers = true;
 }
 
 void note_python_read(spool::Clock clock) {
+  if (!sees_reads()) return;
   const Busy busy;
   Stack stack;
   if (!capture_python_read(stack)) return;
   if (ThreadReads* reads = this_threads_reads()) {
-    keep(*reads, site_of(*reads, clock, stack), {spool::read_tick(reads->ticks_are_tsc)});
+    keep(*reads, site_of(*reads, clock, stack));
   }
 }
 
-void note_native_read(spool::Clock clock, const void* frame) {
+__attribute__((flatten)) void note_native_read(spool::Clock clock, const void* frame) {
+  if (!sees_reads()) return;
   const Busy busy;
   const std::size_t index = native_site(clock, frame);
   if (index == no_site) return;
-  keep(*thread_reads, index, {spool::read_tick(thread_reads->ticks_are_tsc)});
-}
-
-__attribute__((flatten)) int read_and_note(clockid_t id, timespec* time, spool::Clock clock,
-                                           const void* frame, int (*read)(clockid_t, timespec*)) {
-  const Busy busy;
-  const std::size_t index = native_site(clock, frame);
-  if (index == no_site) return read(id, time);
-  ThreadReads& reads = *thread_reads;
-  Anchor& anchor = reads.anchor;
-  // The tick comes first. An interruption then makes reads seem early, but never earlier than the
-  // CUDA call before them, where the other way round they could pass the next.
-  const bool is_new = !anchor.is_set || anchor.clock != clock;
-  if (is_new) anchor.tick = spool::read_tick(reads.ticks_are_tsc);
-  if (const int result = read(id, time); result != 0) {
-    anchor.is_set = false;
-    return result;
-  }
-  const std::uint64_t ns = time->tv_sec * std::uint64_t{1'000'000'000} + time->tv_nsec;
-  if (is_new) anchor = {anchor.tick, ns, clock, true};
-  Moment moment{anchor.tick, ns - anchor.ns};
-  if (moment.ns_later > spool::ClockRead::max_ns_later) {
-    anchor.is_set = false;
-    moment = {spool::read_tick(reads.ticks_are_tsc)};
-  }
-  keep(reads, index, moment);
-  return 0;
+  catch_up_with_calls(*thread_reads);
+  keep(*thread_reads, index);
 }
 
 void note_call_for_clock_reads() {

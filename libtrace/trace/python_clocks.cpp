@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "trace/clock_reads.hpp"
+#include "trace/guest.hpp"
 #include "trace/python_api.hpp"
 #include "trace/python_hook.hpp"
 #include "trace/sampling.hpp"
@@ -27,7 +28,7 @@ template <int number, Clock clock>
 void wrap_clock(Method* methods, std::string_view name) {
   static Function original;
   const Function wrapper = [](Object* self, Object* first, Object* second, Object* third) {
-    if (sees_clock_reads()) note_python_read(clock);
+    note_python_read(clock);
     return original(self, first, second, third);
   };
   replace(methods, name, wrapper, original);

@@ -14,8 +14,8 @@ add_executable(generate_recording generate_recording.cpp)
 set_target_properties(generate_recording PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(generate_recording PRIVATE generated_recording)
-target_sources(benchmarks PRIVATE timeline.cpp breakdown.cpp)
-target_link_libraries(benchmarks PRIVATE generated_recording kernscope_timeline)
+target_sources(benchmarks PRIVATE timeline.cpp breakdown.cpp thread_costs.cpp)
+target_link_libraries(benchmarks PRIVATE generated_recording kernscope_timeline kernscope_spool)
 
 add_executable(explain_timeline explain_timeline.cpp)
 set_target_properties(explain_timeline PROPERTIES

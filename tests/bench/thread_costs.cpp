@@ -13,10 +13,10 @@ namespace {
 
 using benchmark::State;
 
-/// The median, over five runs, of each number in the lines that the script starts with "ns:".
+/// The median, over three runs, of each number in the lines that the script starts with "ns:".
 /// Each line is a thread's, and they are averaged.
 std::vector<double> medians_of(const std::string& script, std::size_t columns) {
-  constexpr int runs = 5;
+  constexpr int runs = 3;
   std::vector<std::vector<double>> means(columns);
   for (int run = 0; run < runs; ++run) {
     std::vector<double> sums(columns);
