@@ -38,6 +38,9 @@ class EventTable : public model::BlockSource {
     for (const model::Label& label : catalog.labels) label_kinds_.push_back(label.kind);
     for (const model::Track& track : catalog.tracks) track_lanes_.push_back(track.lane);
     checksums_.follow(catalog);
+    // Pages of events are seldom needed again soon, and a few buffers stay in the processor's
+    // cache.
+    database_.execute("PRAGMA cache_size = 64");
     // A file of format 1 has none of these.
     has_zoom_ = has("_zoom1_parts") && has("_zoom1_groups");
     if (has("_checksums")) {

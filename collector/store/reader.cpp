@@ -1,6 +1,7 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "model/read_ahead.hpp"
@@ -18,6 +19,8 @@
 namespace kernscope::store {
 namespace {
 
+constexpr std::size_t long_table_rows = 4096;
+
 template <typename Member>
 Member number_in(const Statement& query, int column) {
   // A million labels have 21 million numbers, and each call for a column costs several for a value.
@@ -29,6 +32,14 @@ Member number_in(const Statement& query, int column) {
   return member;
 }
 
+// Growing by steps would hold a long table twice. A damaged one may claim any length.
+template <typename Row>
+void reserve_for(Database& database, std::string_view table, std::vector<Row>& rows) {
+  const std::int64_t most = 4 * database.file_bytes() / std::int64_t{sizeof(Row)};
+  const std::int64_t last = database.integer(fmt::format("SELECT max(id) FROM {}", table));
+  rows.reserve(std::clamp<std::int64_t>(last, 0, most) + 1);
+}
+
 template <typename Row>
 void read_rows(Database& database, std::string_view table, std::vector<Row>& rows) {
   check(!columns_of(database, table).empty());
@@ -38,6 +49,7 @@ void read_rows(Database& database, std::string_view table, std::vector<Row>& row
   Statement query(database, fmt::format("{} FROM {} ORDER BY id", sql, table));
   for (rows.clear(); query.step();) {
     check(query.integer(0) == std::ssize(rows));
+    if (rows.size() == long_table_rows) reserve_for(database, table, rows);
     int column = 0;
     fields(rows.emplace_back(), [&]<typename Member>(std::string_view, Member& member) {
       if constexpr (std::is_same_v<Member, std::string>) {

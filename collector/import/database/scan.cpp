@@ -60,6 +60,8 @@ std::string query_for(const std::vector<std::string>& expressions, const std::st
 }  // namespace
 
 Scanner::Scanner(store::Database database) : database_(std::move(database)) {
+  // A scan needs each page once, and a few buffers stay in the processor's cache.
+  database_.execute("PRAGMA cache_size = 32");
   sqlite3_create_function(database_.handle(), "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &batch_,
                           take, nullptr, nullptr);
 }
