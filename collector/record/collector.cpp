@@ -137,8 +137,10 @@ void Collector::save_if_due() {
   for (const auto& [name, chunks] : spent_) spent += chunks + 1;
   for (const auto& [name, reader] : readers_) spent += reader->spool().spent_chunks();
   const std::size_t limit = session_.shared().chunk_limit;
+  // A checkpoint holds every open range. It must not cost more than the records that it frees.
+  const std::size_t worth = std::max(checkpoint_chunks, checkpoint_bytes_ / spool::chunk_bytes);
   const bool is_due = destination_.now - last_commit_ >= commit_period ||
-                      (spent > std::min(checkpoint_chunks, limit / 8) && is_settled());
+                      (spent > std::min(worth, limit / 8) && is_settled());
   if (is_due) describe_open_work();
   if (is_due && destination_.file.commit_if_free(up_to_date_catalog()) && is_settled()) {
     take_checkpoint();
@@ -158,6 +160,7 @@ void Collector::take_checkpoint() {
     archive(plan_, commit);
     keep(archive);
     write_checkpoint(session_, archive);
+    checkpoint_bytes_ = archive.bytes().size();
   }
   release_spool();
 }

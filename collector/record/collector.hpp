@@ -95,6 +95,7 @@ class Collector {
   GpuWatch gpu_watch_;
   bool knows_cpus_ = false;
   std::int64_t dropped_by_released_ = 0;
+  std::size_t checkpoint_bytes_ = 0;
   model::Ns last_commit_ = 0;
   std::optional<model::Ns> program_end_;
 };
