@@ -7,13 +7,12 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <charconv>
-#include <csignal>
 #include <span>
 
 #include "cli/completion.hpp"
-#include "cli/finding_check.hpp"
 #include "cli/help.hpp"
-#include "support/text.hpp"
+#include "cli/record_arguments.hpp"
+#include "cli/report_arguments.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -110,7 +109,7 @@ class Parser final : private OptionSet {
     if (word == "report") {
       describe(Command::report, help::report, help::report_examples);
       add_files();
-      add_report_options();
+      describe_report(*this, arguments_);
       add_force();
     } else if (word == "view") {
       describe(Command::view, help::view, help::view_examples);
@@ -131,7 +130,7 @@ class Parser final : private OptionSet {
       describe_sweep(*this, arguments_.contrast);
     } else if (word == "doctor") {
       describe(Command::doctor, help::doctor, "");
-      add_tracing_options();
+      describe_cupti(*this, arguments_.record);
     } else if (word == "collect" || word == "collect-cells") {
       describe_recording_options();
       arguments_.command = word == "collect-cells" ? Command::cells : Command::collect;
@@ -157,46 +156,16 @@ class Parser final : private OptionSet {
     add_choice("--completion", "Print the script that completes in that shell", shells,
                [](std::size_t at) { throw PrintInstead{completion_script(shells[at])}; });
     describe_recording_options();
-    app_.option_defaults()->group("Report");
+    group("Report");
     app_.add_flag("-q,--quiet", arguments_.quiet, "Print no report");
-    add_report_options();
+    describe_report(*this, arguments_);
   }
 
   void describe_recording_options() {
     add_output(
         "The recording; %p is the pid, %h the host and\n%q{VAR} a variable (default: "
         "PROGRAM.kscope)");
-    app_.option_defaults()->group("When to capture");
-    add_capture_options();
-    app_.option_defaults()->group("What to capture");
-    add_tracing_options();
-    app_.add_flag_callback(
-        "--annotate",
-        [&] {
-          arguments_.record.annotate =
-              std::max(arguments_.record.annotate, record::Annotate::phases);
-        },
-        "Give a PyTorch, PyG or DGL script its phases");
-    app_.add_flag_callback(
-        "--annotate-operators", [&] { arguments_.record.annotate = record::Annotate::operators; },
-        "Those, and each operator with its shapes");
-    app_.add_flag("--managed-memory", arguments_.record.managed_memory,
-                  "Also migrations and page faults");
-    app_.add_flag_callback(
-        "--no-timer-audit", [&] { arguments_.record.timer_audit = false; },
-        "Leave out the program's own clock reads");
-    app_.add_flag_callback(
-        "--no-host-sampling", [&] { arguments_.record.host_sampling = false; },
-        "Do not sample what the host's own code does");
-    add_value("--sync-phases", "DEPTH",
-              "Add a device sync at both ends of each range at\nthis depth; 1 is outermost",
-              [&](const std::string& text) {
-                int& depth = arguments_.record.sync_depth;
-                depth = number_in<int>(text).value_or(0);
-                if (depth < 1) {
-                  misuse("--sync-phases takes a depth of 1 or more, not \"{}\"", text);
-                }
-              });
+    describe_capture(*this, arguments_.record);
   }
 
   CLI::Option* add_files() { return app_.add_option("FILE", arguments_.operands)->required(); }
@@ -207,77 +176,6 @@ class Parser final : private OptionSet {
     CLI::Option* option = add_text("-o,--output", "FILE", description, arguments_.output);
     add_force();
     return option;
-  }
-
-  void add_capture_options() {
-    record::Options& options = arguments_.record;
-    add_choice("--profile-from-start", "off: from cudaProfilerStart to ...Stop", {"on", "off"},
-               [&](std::size_t choice) { options.profile_from_start = choice == 0; });
-    add_text("--capture-range", "NAME", "While an NVTX range of this name is open",
-             options.capture_range);
-    add_choice(
-        "--capture-signal", "Off at first; each signal turns it on or off", {"USR1", "USR2"},
-        [&](std::size_t choice) { options.capture_signal = choice == 0 ? SIGUSR1 : SIGUSR2; });
-    add_time({"--delay", "TIME", "After this long: 30, 500ms, 2min, 1h"}, 0, options.delay_seconds);
-    add_time({"--duration", "TIME", "For this long"}, 1e-9, options.duration_seconds);
-    add_amount("--max-size", "SIZE", "Until the file has this size: 500M, 2G", size_units(),
-               "bytes, or a size such as 500M or 2GiB", 1, 1e18,
-               [&](double bytes) { options.max_bytes = std::llround(bytes); });
-  }
-
-  void add_tracing_options() {
-    record::Options& options = arguments_.record;
-    add_choice("--api-mode", "How calls are traced (default: lean)",
-               {std::begin(spool::api_mode_names), std::end(spool::api_mode_names)},
-               [&](std::size_t choice) { options.api_mode = static_cast<spool::ApiMode>(choice); });
-    add_text("--cupti", "PATH", "The libcupti to load (default: found)", options.cupti);
-  }
-
-  void add_report_options() {
-    report::Options& options = arguments_.report;
-    app_.add_flag("--print-summary", options.summary, "Every kernel, copy and call, as nvprof did");
-    app_.add_flag("--print-findings", options.findings, "Everything that is worth changing");
-    app_.add_flag("--print-timers", options.timers, "The program's timers, and the true times");
-    app_.add_flag("--print-phases", options.phases, "The tree of ranges, and PyTorch's operators");
-    app_.add_flag("--print-loops", options.loops, "The run's parts, loops and critical path");
-    app_.add_flag_callback(
-        "--print-iterations",
-        [&] { options.iterations = arguments_.analysis.keeps_iterations = true; },
-        "Every iteration, and what bounds it");
-    app_.add_flag("--print-stages", options.stages, "GPU time by stage, and overlap on each GPU");
-    app_.add_flag("--print-gaps", options.gaps, "Idle time by cause, GPU, phase and call");
-    app_.add_flag("--print-host-code", options.host_code,
-                  "The functions that kept the GPU waiting");
-    app_.add_flag("--print-launches", options.launches,
-                  "Kernels' launch time, queue delay and line");
-    app_.add_flag("--print-shapes", options.shapes, "Kernels by launch shape, and slow launches");
-    app_.add_flag("--print-memory", options.memory, "Memory over time, its peaks and who held it");
-    app_.add_flag("--print-gpu-trace", options.gpu_trace, "Every GPU operation, in time order");
-    app_.add_flag("--print-api-trace", options.api_trace, "Every CUDA call, in time order");
-    add_value("--stages", "FILE", "Your own rows of a stage and a name pattern",
-              [&](const std::string& path) { arguments_.analysis.stages.extend_from_file(path); });
-    CLI::Option* format = add_choice(
-        "--format", "(default: text)", {"text", "json", "csv"},
-        [&](std::size_t choice) { options.format = static_cast<report::Format>(choice); });
-    app_.add_flag_callback(
-            "--csv", [&] { options.format = report::Format::csv; }, "Short for --format csv")
-        ->excludes(format)
-        ->option_text(" ");
-    add_text("--log-file", "FILE", "Write the report here; takes %p, %h and %q{VAR}",
-             arguments_.log_file);
-    add_value("--fail-on", "ID[,ID...]", "Exit with 3 on such a finding, or on `any`",
-              [&](const std::string& ids) { take_finding_ids(ids); })
-        ->trigger_on_parse();
-  }
-
-  void take_finding_ids(const std::string& ids) {
-    for (const std::string& id : CLI::detail::split(ids, ',')) {
-      if (id != any_finding && !is_among(analysis::finding_ids, id)) {
-        misuse("--fail-on takes {} or {}, not \"{}\"",
-               CLI::detail::join(analysis::finding_ids, ", "), any_finding, id);
-      }
-      arguments_.fail_on.push_back(id);
-    }
   }
 
   static Units size_units() {
@@ -342,6 +240,10 @@ class Parser final : private OptionSet {
   void flag(const std::string& name, const std::string& description, bool& target) override {
     app_.add_flag(name, target, description);
   }
+  void action(const std::string& name, const std::string& description,
+              const std::function<void()>& act) override {
+    app_.add_flag_callback(name, act, description);
+  }
   void value(const OptionName& option,
              const std::function<void(const std::string&)>& take) override {
     add_value(option.name, option.shown_as, option.description, take)->trigger_on_parse();
@@ -356,9 +258,22 @@ class Parser final : private OptionSet {
     if (option.name.starts_with('-')) added->expected(1, 1'000'000)->allow_extra_args(false);
   }
   void seconds(const OptionName& option, double& target) override { add_time(option, 0, target); }
+  void duration(const OptionName& option, double& target) override {
+    add_time(option, 1e-9, target);
+  }
+  void size(const OptionName& option, std::int64_t& target) override {
+    add_amount(option.name, option.shown_as, option.description, size_units(),
+               "bytes, or a size such as 500M or 2GiB", 1, 1e18,
+               [&target](double bytes) { target = std::llround(bytes); });
+  }
   void choice(const std::string& name, const std::string& description, const Words& choices,
               const std::function<void(std::size_t)>& take) override {
     add_choice(name, description, choices, take);
+  }
+
+  void group(const std::string& title) override { app_.option_defaults()->group(title); }
+  void exclude(const std::string& flag_name, const std::string& other) override {
+    app_.get_option(flag_name)->excludes(other)->option_text(" ");
   }
 
   // CLI11 leaves alone the first word that is no option, and all that follow it.
