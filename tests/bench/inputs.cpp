@@ -34,6 +34,11 @@ constexpr char generated_run[] = R"(
       59 AS eventType, 'part' || (i % {range_names}) || 'x' AS text, globalTid
     FROM n WHERE {depth} > 0;)";
 
+// Each range lasts for a quarter of the run, and each call until its thread's next.
+constexpr char overlapping[] = R"(
+  UPDATE NVTX_EVENTS SET end = start + 5000 * {launches} / 4, eventType = 60;
+  UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET end = start + 5000 * {threads} - 1000;)";
+
 // Each copy starts where the calls of the last one end.
 std::string repeated_tables(int times) {
   std::string sql =
@@ -65,10 +70,11 @@ std::string made_by(const std::string& file, const std::string& script) {
 
 std::string database_of(const Shape& shape, long launches) {
   const std::string file = fmt::format("{}-{}.sqlite", shape.name, launches);
-  const std::string sql =
-      fmt::format(generated_run, fmt::arg("launches", launches), fmt::arg("threads", shape.threads),
-                  fmt::arg("streams", shape.streams), fmt::arg("kernel_names", shape.kernel_names),
-                  fmt::arg("depth", shape.depth), fmt::arg("range_names", shape.range_names));
+  const std::string pattern = std::string(generated_run) + (shape.overlaps ? overlapping : "");
+  const std::string sql = fmt::format(
+      fmt::runtime(pattern), fmt::arg("launches", launches), fmt::arg("threads", shape.threads),
+      fmt::arg("streams", shape.streams), fmt::arg("kernel_names", shape.kernel_names),
+      fmt::arg("depth", shape.depth), fmt::arg("range_names", shape.range_names));
   return made_by(file, run_sql(file, sql));
 }
 

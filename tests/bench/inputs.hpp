@@ -11,6 +11,7 @@ struct Shape {
   std::string name;
   long threads = 1, streams = 1, kernel_names = 1;
   long depth = 0, range_names = 1;  // With a depth, a range begins at each launch.
+  bool overlaps = false;  // Ranges end in the order in which they began, and threads wait at once.
 };
 
 /// As Nsight Systems would export it.

@@ -140,6 +140,8 @@ void add_commands_on(const Shape& shape, long size = many_launches) {
   add_commands_on({.name = "kernel_names", .kernel_names = million}, million);
   add_commands_on({.name = "range_names", .depth = 1, .range_names = million}, million);
   add_commands_on({.name = "nesting", .depth = 1000, .range_names = 1000});
+  add_commands_on({.name = "open_ranges", .depth = 1, .overlaps = true});
+  add_commands_on({.name = "waiting_threads", .threads = 4000, .overlaps = true});
   return true;
 }();
 

@@ -7,6 +7,7 @@ namespace {
 
 // Only a process's earliest threads can own workers, which keeps the cost of a call constant.
 constexpr std::size_t max_owners = 8;
+constexpr unsigned late_threads = 1U << max_owners;
 constexpr std::size_t max_timed_events = 100'000;
 
 class Surveyor final : public Analysis {
@@ -79,12 +80,11 @@ class Surveyor final : public Analysis {
   void find_workers() {
     for (std::size_t id = 0; id < states_.size(); ++id) {
       HostThread& thread = survey_.threads[id];
-      thread.overlaps_others =
-          states_[id].overlapped_late_thread || states_[id].overlapped_owners != 0;
+      thread.overlaps_others = states_[id].overlapped != 0;
       for (const ThreadId owner : processes_[thread.process].owners) {
         if (owner >= static_cast<ThreadId>(id)) break;
         if (survey_.threads[owner].owner != model::unknown ||
-            (states_[id].overlapped_owners & states_[owner].owner_bit) != 0) {
+            (states_[id].overlapped & states_[owner].bit()) != 0) {
           continue;
         }
         // A thread that makes no call is no worker: its ranges may run alongside anything.
@@ -95,13 +95,13 @@ class Surveyor final : public Analysis {
     std::vector<unsigned> workers_of(states_.size());
     for (std::size_t id = 0; id < states_.size(); ++id) {
       const ThreadId owner = survey_.threads[id].owner;
-      if (owner != model::unknown) workers_of[owner] |= states_[id].owner_bit;
+      if (owner != model::unknown) workers_of[owner] |= states_[id].bit();
     }
     for (std::size_t id = 0; id < states_.size(); ++id) {
       HostThread& thread = survey_.threads[id];
-      thread.overlaps_fellows = thread.owner != model::unknown &&
-                                (states_[id].overlapped_late_thread ||
-                                 (states_[id].overlapped_owners & workers_of[thread.owner]) != 0);
+      thread.overlaps_fellows =
+          thread.owner != model::unknown &&
+          (states_[id].overlapped & (late_threads | workers_of[thread.owner])) != 0;
     }
   }
 
@@ -110,42 +110,58 @@ class Surveyor final : public Analysis {
   struct ThreadState {
     Ns call_end = none;
     std::int64_t launches = 0;
-    unsigned owner_bit = 0, overlapped_owners = 0;
-    bool overlapped_late_thread = false;  // One that has no bit.
+    std::size_t group = 0;
+    unsigned overlapped = 0, watched = 0;  // A bit for each group.
+
+    unsigned bit() const { return 1U << group; }
+  };
+  /// One of a process's possible owners, or all its later threads.
+  struct Group {
+    ThreadId last_to_return = model::unknown;
+    std::vector<ThreadId> watchers;  // Threads that have called since it last did.
   };
   struct ProcessState {
     std::int64_t launches = 0, operations = 0;
     bool has_graphs = false;
     ThreadId busiest = model::unknown;
     std::vector<ThreadId> owners;
-    std::vector<ThreadId> in_call;  // May still list some that have left theirs.
+    std::vector<Group> groups;
   };
 
   void add_thread(const model::Track& track) {
-    std::vector<ThreadId>& owners = processes_[track.process].owners;
+    ProcessState& process = processes_[track.process];
     ThreadState& state = states_.emplace_back();
-    if (owners.size() < max_owners) {
-      state.owner_bit = 1U << owners.size();
-      owners.push_back(static_cast<ThreadId>(survey_.threads.size()));
-    }
+    state.group = process.owners.size();
+    process.groups.resize(state.group + 1);
+    if (state.group < max_owners)
+      process.owners.push_back(static_cast<ThreadId>(survey_.threads.size()));
     survey_.threads.push_back({track.process, track.thread});
   }
 
+  // It goes by groups, since thousands of threads may be in a call at once.
   void note_overlaps(ThreadId id, const model::Event& call) {
+    const auto is_other_in_call = [&](ThreadId other) {
+      return other != id && other != model::unknown && states_[other].call_end > call.start;
+    };
     ThreadState& self = states_[id];
-    std::vector<ThreadId>& in_call = processes_[survey_.threads[id].process].in_call;
-    std::erase_if(in_call, [&](ThreadId other) {
-      return other == id || states_[other].call_end <= call.start;
-    });
-    for (const ThreadId other_id : in_call) {
-      ThreadState& other = states_[other_id];
-      self.overlapped_late_thread |= other.owner_bit == 0;
-      other.overlapped_late_thread |= self.owner_bit == 0;
-      self.overlapped_owners |= other.owner_bit;
-      other.overlapped_owners |= self.owner_bit;
+    std::vector<Group>& groups = processes_[survey_.threads[id].process].groups;
+    Group& own = groups[self.group];
+    for (const ThreadId other : own.watchers) {
+      states_[other].watched &= ~self.bit();
+      if (is_other_in_call(other)) states_[other].overlapped |= self.bit();
+    }
+    own.watchers.clear();
+    unsigned bit = 1;
+    for (Group& group : groups) {
+      if (is_other_in_call(group.last_to_return)) self.overlapped |= bit;
+      if (((self.overlapped | self.watched) & bit) == 0) group.watchers.push_back(id);
+      self.watched |= bit;
+      bit <<= 1;
     }
     self.call_end = std::max(self.call_end, call.end);
-    in_call.push_back(id);
+    if (own.last_to_return == model::unknown ||
+        self.call_end > states_[own.last_to_return].call_end)
+      own.last_to_return = id;
   }
 
   const model::Catalog& catalog_;

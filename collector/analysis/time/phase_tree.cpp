@@ -21,7 +21,8 @@ PhaseTree::PhaseTree(const model::Catalog& catalog, const Survey& survey, const 
       survey_(survey),
       spans_(spans),
       name_of_label_(catalog.labels.size(), not_named),
-      open_(survey.threads.size()) {
+      open_(survey.threads.size()),
+      ended_(survey.threads.size()) {
   for (const RangeTimes& row : summary.ranges) {
     if (row.name.ends_with('*')) counted_names_.insert(row.name);
   }
@@ -69,9 +70,14 @@ void PhaseTree::begin(const model::Event& range) {
 }
 
 PhaseTree::Node PhaseTree::end(const model::Event& range) {
-  std::vector<Open>& open = open_[survey_.thread_of_track[range.track]];
-  const auto ending = std::find_if(open.rbegin(), open.rend(),
-                                   [&](const Open& candidate) { return candidate.range == range; });
+  const ThreadId thread = survey_.thread_of_track[range.track];
+  std::vector<Open>& open = open_[thread];
+  const auto is_later = [&](const Open& other) { return other.range.start > range.start; };
+  const auto first = is_later(open.back())
+                         ? std::partition_point(open.rbegin(), open.rend(), is_later)
+                         : open.rbegin();
+  const auto ending = std::find_if(
+      first, open.rend(), [&](const Open& other) { return other.span && other.range == range; });
   const SpanResult result = spans_.measure(*ending->span, range.end);
   Sum& sum = nodes_[ending->node];
   if (sum.times.calls == 0) sum.first_start = range.start;
@@ -83,8 +89,18 @@ PhaseTree::Node PhaseTree::end(const model::Event& range) {
       survey_.observer->phase_ends(range, ending->node, sum.depth, result.times);
   }
   const Node node = ending->node;
-  open.erase(std::next(ending).base());
+  forget(thread, *ending);
   return node;
+}
+
+// Thousands of ranges may overlap and end in any order, so those amid others go all at once.
+void PhaseTree::forget(ThreadId thread, Open& ended) {
+  std::vector<Open>& open = open_[thread];
+  ended.span.reset();
+  std::size_t& count = ++ended_[thread];
+  for (; !open.empty() && !open.back().span; --count) open.pop_back();
+  if (2 * count <= open.size()) return;
+  count -= std::erase_if(open, [](const Open& other) { return !other.span; });
 }
 
 void PhaseTree::add_iteration(const Open& open, const SpanResult& result) {

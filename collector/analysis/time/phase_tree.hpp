@@ -64,12 +64,13 @@ class PhaseTree {
   struct Open {
     model::Event range;
     Node node;
-    Spans::Handle span;
+    Spans::Handle span;  // Null once it has ended.
     std::optional<double> frontier;
   };
 
   std::uint32_t name_of(const model::Event& range);
   std::uint32_t id_of(std::string name);
+  void forget(ThreadId thread, Open& ended);
   Node parent_for(const model::Event& range, ThreadId thread) const;
   void add_iteration(const Open& open, const SpanResult& result);
   std::shared_ptr<const IterationSeries> series_of(Node node) const;
@@ -91,6 +92,7 @@ class PhaseTree {
   Notes notes_;
   std::vector<std::shared_ptr<IterationSeries>> series_;  // Of the oldest nodes.
   std::vector<std::vector<Open>> open_;                   // By thread, outermost first.
+  std::vector<std::size_t> ended_;  // How many of those have, but never the last.
 };
 
 }  // namespace kernscope::analysis

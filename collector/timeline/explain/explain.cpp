@@ -97,22 +97,21 @@ class Watcher final : public analysis::Observer {
   }
 
   void phase_begins(const model::Event& range) override {
-    threads_[thread_of_track_[range.track]].open.push_back({range});
+    std::vector<Open>& open = threads_[thread_of_track_[range.track]].open;
+    if (open.size() < max_projected) open.push_back({range});
   }
 
   void phase_ends(const model::Event& range, std::int32_t node, std::int32_t depth,
                   const analysis::SpanTimes& times) override {
     Thread& thread = threads_[thread_of_track_[range.track]];
-    const auto open = std::find_if(thread.open.rbegin(), thread.open.rend(),
-                                   [&](const Open& other) { return other.range == range; });
+    const Open open = thread.take(range);
     Timed call{range, node, no_work(range.start), times};
-    for (const auto& [device, work] : open->work) widen(call.work, work);
+    for (const auto& [device, work] : open.work) widen(call.work, work);
     thread.phase_calls.add(Glance::of(range.start, range.end, node),
                            pack(call, range.start, packer_));
-    for (const auto& [device, work] : open->work) {
+    for (const auto& [device, work] : open.work) {
       devices_[device].add_phase(depth, work, looks_.of_range(range), call);
     }
-    thread.open.erase(std::next(open).base());
   }
 
   void reading(std::size_t timer, const analysis::Lap& lap) override {
@@ -168,13 +167,21 @@ class Watcher final : public analysis::Observer {
     ThreadId owner;
     StripWriter phase_calls;
     StopwatchWriter stopwatches;
-    std::vector<Open> open;
+    std::vector<Open> open;  // Those that are projected.
+
+    Open take(const model::Event& range) {
+      const auto found = std::ranges::find(open.rbegin(), open.rend(), range, &Open::range);
+      if (found == open.rend()) return {range};
+      Open taken = std::move(*found);
+      open.erase(std::next(found).base());
+      return taken;
+    }
   };
 
   void own(Thread& thread, const model::Event& operation) {
     const model::DeviceId device = catalog_.track(operation).device;
     const Window span{operation.start, operation.end};
-    for (Open& open : std::span(thread.open).first(std::min(thread.open.size(), max_projected))) {
+    for (Open& open : thread.open) {
       const auto known =
           std::ranges::find_if(open.work, [&](const auto& work) { return work.first == device; });
       known != open.work.end() ? widen(known->second, span) : open.work.push_back({device, span});

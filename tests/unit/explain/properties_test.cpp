@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "analysis/replay/survey.hpp"
 #include "import/import.hpp"
 #include "machine.hpp"
 #include "testing/files.hpp"
@@ -111,6 +112,59 @@ TEST(Properties, HoldForRandomPrograms) {
 }
 
 // As a damaged clock or a thinned trace might give: any event at any time, with any partner.
+TEST(Properties, ThreadsOverlapAsEachPairOfTheirCallsDoes) {
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<std::tuple<std::int64_t, Ns, Ns>> calls;
+    const model::Recording recording = model::scratch_recording([&](model::Builder& builder) {
+      Machine m(builder);
+      for (Ns start = 0; start < 600; start += 10) {
+        m.thread = static_cast<std::int64_t>(random() % 20);
+        m.now = start;
+        m.call("cudaMalloc", start + (random() % 12 == 0 ? 45 : 10));
+        calls.emplace_back(m.thread, start, m.now);
+      }
+    });
+    std::set<std::int64_t> overlapping;
+    for (const auto& [thread, start, end] : calls) {
+      for (const auto& [other, from, to] : calls) {
+        if (other != thread && from < end && start < to) overlapping.insert(thread);
+      }
+    }
+    analysis::Survey survey{analysis::RangeNames(recording.catalog())};
+    const auto surveyor = analysis::surveyor(recording, survey);
+    model::EventStream events(recording, [](const model::Track&) { return true; });
+    while (const model::Event* event = events.next()) surveyor->add(*event);
+    Summary summary;
+    surveyor->finish(summary);
+    for (const analysis::HostThread& thread : survey.threads) {
+      EXPECT_EQ(thread.overlaps_others, overlapping.contains(thread.id)) << seed;
+    }
+  }
+}
+
+TEST(Properties, RangesThatEndInAnyOrderEachKeepTheirOwnLaunches) {
+  constexpr int count = 60;
+  std::mt19937 random(1);
+  std::map<std::string, std::int64_t> launches;
+  const Summary summary = summary_of([&](Machine& m) {
+    const Ns origin = m.now;
+    repeat(2 * count, [&] { m.launch(us); });
+    for (int index = 0; index < count; ++index) {
+      const std::string name = "request" + std::string(index, '+');
+      const Ns start = origin + index * Machine::call_cost;
+      launches[name] = 1 + static_cast<std::int64_t>(random() % count);
+      m.scene.add_on({model::Lane::ranges, 0, m.thread}, name,
+                     {start, start + launches[name] * Machine::call_cost},
+                     {.kind = model::Kind::range, .flags = model::flag::start_end});
+    }
+  });
+  ASSERT_EQ(summary.phases.size(), launches.size());
+  for (const analysis::Phase& phase : summary.phases) {
+    EXPECT_EQ(phase.times.launches, launches[phase.name]) << phase.name;
+  }
+}
+
 TEST(Properties, HoldForEventsInNoSensibleOrder) {
   const char* const calls[] = {"cudaLaunchKernel",
                                "cudaGraphLaunch",
