@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "trace/guest.hpp"
+#include "trace/raw_calls.hpp"
 
 #if defined(__x86_64__)
 
@@ -48,6 +49,7 @@ struct Ticks {
 constinit thread_local Ticks ticks __attribute__((tls_model("initial-exec"))){};
 constinit std::atomic<int> timers[64];  // Each is the kernel's id plus 1, or 0.
 constinit std::atomic<bool> tried_signal{false}, gave_signal_back{false};
+constinit std::atomic<pid_t> signal_owner{0};
 constinit long first_wait_ns = period_ns;
 constinit Action earlier_action{};
 constinit const spool::Session* shared = nullptr;
@@ -55,7 +57,7 @@ constinit decltype(&::pthread_cancel) next_cancel = nullptr;
 constinit decltype(&::sigaltstack) next_sigaltstack = nullptr;
 
 void set_action(const Action* action, Action* earlier) {
-  syscall(SYS_rt_sigaction, tick_signal, action, earlier, sizeof action->mask);
+  set_action_unseen(tick_signal, action, earlier);
 }
 
 void delete_timer(std::atomic<int>& timer) {
@@ -117,7 +119,7 @@ void on_signal(int /*signal*/, siginfo_t* info, void* context) {
   errno = saved_errno;
 }
 
-// Unless it was preloaded, this library does not see the two calls that it must.
+// Unless it was preloaded, this library does not see the calls that it must.
 bool sees_calls() {
   Dl_info own{}, found{};
   return dladdr(&earlier_action, &own) != 0 &&
@@ -133,6 +135,7 @@ bool take_signal(const spool::Session& session) {
   const Action action{on_signal, SA_SIGINFO | SA_ONSTACK | SA_RESTART | has_restorer,
                       kernscope_return_from_signal, ~std::uint64_t{0}};
   shared = &session;
+  signal_owner = getpid();
   set_action(&action, &earlier_action);
   return true;
 }
@@ -189,6 +192,7 @@ std::atomic<int>* create_timer(long thread) {
 }  // namespace
 
 void prepare_tick_hooks() {
+  prepare_raw_call_hook();
   find_next(next_cancel, "pthread_cancel");
   find_next(next_sigaltstack, "sigaltstack");
 }
@@ -215,9 +219,29 @@ void stop_user_ticks() {
   }
 }
 
+void before_raw_action(int signal) {
+  if (signal != tick_signal) return;
+  const Unnoticed unnoticed;
+  // The child of a vfork has no timers, and shares these variables with its parent.
+  if (signal_owner != getpid()) return;
+  end_all_ticks();
+  Action present{};
+  set_action(nullptr, &present);
+  if (present.handler == on_signal) set_action(&earlier_action, nullptr);
+}
+
+// The mask is not read, since unwinders make this call to learn whether an address can be.
+void before_raw_mask(int how) {
+  const Unnoticed unnoticed;
+  if ((how == SIG_BLOCK || how == SIG_SETMASK) && owns_timer()) {
+    delete_timer(*std::exchange(ticks.timer, nullptr));
+  }
+}
+
 void forget_user_ticks_after_fork() {
   for (std::atomic<int>& timer : timers) timer = 0;
   ticks.timer = nullptr;
+  signal_owner = getpid();
   first_wait_ns = wait_after_fork_ns;
 }
 

@@ -17,6 +17,10 @@ void prepare_tick_hooks();
 void start_user_ticks(const spool::Session& session, spool::Mailbox& mailbox);
 void stop_user_ticks();
 
+// The program is about to make rt_sigaction or rt_sigprocmask itself.
+void before_raw_action(int signal);
+void before_raw_mask(int how);
+
 /// A child inherits no timer.
 void forget_user_ticks_after_fork();
 

@@ -240,6 +240,7 @@ TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
                                           "signal",
                                           "sigset",
                                           "ssignal",
+                                          "syscall",
                                           "sysv_signal",
                                           "timespec_get"}));
   EXPECT_THAT(run(plain({"nm", "-D", "-u", library})).out, Not(HasSubstr(" _Z")));

@@ -183,7 +183,8 @@ TEST_F(HostCodeTest, NoSystemCallFailsOrReturnsEarly) {
 }
 
 TEST_F(HostCodeTest, ProgramsWithHabitsOfTheirOwnAreNotHarmed) {
-  for (const char* form : {"own-timers", "small-stacks", "cancellation", "fork-and-exec"}) {
+  for (const char* form :
+       {"own-timers", "small-stacks", "cancellation", "fork-and-exec", "raw-signals"}) {
     record(Words{"--force"} + delicate(form));
     EXPECT_GT(number("SELECT count(*) FROM samples WHERE function LIKE '%compute'"), 0) << form;
     EXPECT_EQ(number("SELECT count(*) FROM processes"), 1) << form;

@@ -221,6 +221,33 @@ void fork_and_exec() {
   launch(1);
 }
 
+// It goes round glibc, first to block every signal and then to reset them all.
+void raw_signals() {
+  launch(1);
+  compute_for(0.15);
+  std::thread([] {
+    launch(1);
+    compute_for(0.05);
+    const long all = -1, none = 0;
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, nullptr, sizeof all);
+    compute_for(0.05);
+    timespec moment{0, 1'000'000};
+    expect(syscall(SYS_ppoll, nullptr, 0, &moment, &none, sizeof none) == 0, "ppoll");
+  }).join();
+  expect(syscall(SYS_rt_sigprocmask, SIG_BLOCK, 8, nullptr, 8) == -1 && errno == EFAULT, "a probe");
+  // This thread has a timer until the signal is reset by another.
+  std::thread([] {
+    launch(1);
+    std::thread([] {
+      const long by_default[4] = {};
+      for (int signal = 1; signal <= 32; ++signal) {
+        syscall(SYS_rt_sigaction, signal, by_default, nullptr, sizeof(long));
+      }
+    }).join();
+    compute_for(0.1);
+  }).join();
+}
+
 // The last process to be named is the only one that may read this one, so MPI's choice must stand.
 void own_reader() {
   launch(1);
@@ -241,6 +268,7 @@ int main(int /*count*/, char** words) {
   launch = reinterpret_cast<void (*)(int)>(dlsym(dlopen(words[1], RTLD_NOW), "gpu_launch"));
   const std::map<std::string, void (*)()> forms = {
       {"system-calls", system_calls}, {"own-timers", own_timers}, {"small-stacks", small_stacks},
-      {"cancellation", cancellation}, {"own-reader", own_reader}, {"fork-and-exec", fork_and_exec}};
+      {"cancellation", cancellation}, {"own-reader", own_reader}, {"fork-and-exec", fork_and_exec},
+      {"raw-signals", raw_signals}};
   forms.at(words[2])();
 }

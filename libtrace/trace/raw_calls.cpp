@@ -1,0 +1,80 @@
+// Some programs make the system calls for signals themselves, to reach those that glibc withholds.
+// When this library is preloaded it stands in for syscall(), and gets out of their way in time.
+#include "trace/raw_calls.hpp"
+
+#include <sys/syscall.h>
+
+#include "trace/guest.hpp"
+#include "trace/user_ticks.hpp"
+
+#if defined(__x86_64__)
+
+namespace kernscope::trace {
+namespace {
+
+// Allocators make calls before any constructor has run, when dlsym would call them back.
+long enter_kernel(long number, long a, long b, long c, long d, long e, long f) {
+  asm volatile("movq %4, %%r10\n movq %5, %%r8\n movq %6, %%r9\n syscall"
+               : "+a"(number)
+               : "D"(a), "S"(b), "d"(c), "rm"(d), "rm"(e), "rm"(f)
+               : "rcx", "r8", "r9", "r10", "r11", "memory");
+  constexpr long most_errors = 4095;
+  if (number >= 0 || number < -most_errors) return number;
+  errno = static_cast<int>(-number);
+  return -1;
+}
+
+// The next two are for the assembly below.
+
+__attribute__((used)) constinit decltype(&enter_kernel) next_syscall asm("kernscope_next_syscall") =
+    enter_kernel;
+
+void before_call(int number, int first, const void* second) asm("kernscope_before_call");
+__attribute__((used)) void before_call(int number, int first, const void* second) {
+  if (number == SYS_rt_sigaction) before_raw_action(first);
+  if (number == SYS_rt_sigprocmask && second != nullptr) before_raw_mask(first);
+}
+
+// It leaves the stack as it came. A compiler would write the last argument back to where a caller
+// that passes fewer may keep a futex, and a clone must return on its new stack.
+static_assert(SYS_rt_sigaction == 13 && SYS_rt_sigprocmask == 14);
+asm(R"(
+  .pushsection .text
+  .globl syscall
+  .type syscall, @function
+syscall:
+  .cfi_startproc
+  endbr64
+  leal -13(%rdi), %r11d
+  cmpl $1, %r11d
+  ja 1f
+  .irp register, rax, rdi, rsi, rdx, rcx, r8, r9
+  pushq %\register
+  .cfi_adjust_cfa_offset 8
+  .endr
+  call kernscope_before_call
+  .irp register, r9, r8, rcx, rdx, rsi, rdi, rax
+  popq %\register
+  .cfi_adjust_cfa_offset -8
+  .endr
+1:
+  jmp *kernscope_next_syscall(%rip)
+  .cfi_endproc
+  .size syscall, . - syscall
+  .popsection
+)");
+
+}  // namespace
+
+void prepare_raw_call_hook() {
+  find_next(next_syscall, "syscall");
+}
+
+void set_action_unseen(int signal, const void* action, void* earlier) {
+  next_syscall(SYS_rt_sigaction, signal, reinterpret_cast<long>(action),
+               reinterpret_cast<long>(earlier), sizeof(long), 0, 0);
+}
+
+}  // namespace kernscope::trace
+
+#endif
