@@ -95,7 +95,7 @@ void add_long_runs() {
 // There are more files than may be open at once.
 void add_merges() {
   const auto add_merge = [](const std::string& name, const std::string& command) {
-    add_growth("read/128_ranks/" + name, 1000, [=](long steps) {
+    add_growth("read/128_ranks/" + name, 400, [=](long steps) {
       return fmt::format("ulimit -n 64 && kernscope {} {}", command, job_of(128, steps));
     });
   };
