@@ -54,6 +54,8 @@ std::vector<Goal> all_goals() {
        "clock_read/python perf_counter_added_ns"},
       against("A Python phase", "ns", 2, "phases/python/kernscope phase",
               "phases/python/nsys nvtx_reused"),
+      against("  as a decorator", "ns", 2, "phases/python/kernscope decorated",
+              "phases/python/nsys nvtx_decorated"),
       against("Start-up and exit", "s", 20, "start_and_exit/kernscope s", "start_and_exit/nsys s"),
       {"Report on 10 million launches over 1", "x", Rule::at_most, 12,
        "read/launches/report/10000000 times_the_tenth"},
