@@ -188,7 +188,7 @@ Paragraphs problems_of(const Outcome& outcome) {
 
 std::string subject_sentence(const Outcome& outcome) {
   return fmt::format("The median time of {} under {}{}, and the speed-up of the others over it.",
-                     outcome.phase.empty() ? "the GPU's work" : outcome.phase,
+                     outcome.phase.empty() ? "the GPU's whole span" : outcome.phase,
                      outcome.columns.front().variant,
                      outcome.gpus.size() == 1 ? " (" + outcome.gpus.front() + ')' : "");
 }

@@ -10,7 +10,6 @@
 #include <filesystem>
 #include <fstream>
 
-#include "compare/figures.hpp"
 #include "compare/gpus.hpp"
 #include "compare/named_phase.hpp"
 #include "record/program.hpp"
@@ -144,7 +143,7 @@ std::string answer_in(const RunOutput& output, const std::string& text) {
 model::Ns time_of(const analysis::Summary& summary, const std::string& phase) {
   if (!summary.complete) fail("{}", summary.notices.front().text);
   if (phase.empty() && summary.devices.empty()) fail("no GPU worked; name a range with --phase");
-  model::Ns time = phase.empty() ? std::llround(compare::gpu_work(summary).total) : 0;
+  model::Ns time = phase.empty() ? summary.totals.gpu_span : 0;
   if (!phase.empty()) {
     for (const std::size_t index : compare::phases_named(summary, phase)) {
       time += summary.phases[index].times.synchronized;
