@@ -3,7 +3,8 @@
 namespace kernscope::store {
 
 // CROSS JOIN fixes the order: blocks of the wanted lane first, so a view reads no other rows.
-// The numbers are those of model/event.hpp.
+// A LIMIT keeps SQLite from merging a view into a join, in which it would scan one side for each
+// row of the other. It then indexes a copy instead. The numbers are those of model/event.hpp.
 const std::string_view events_and_views_sql = R"(
 CREATE TABLE _events (start, duration, label, correlation, value, extra);
 CREATE TABLE _zoom1_parts (first_row INTEGER PRIMARY KEY, packed BLOB);
@@ -40,7 +41,7 @@ SELECT start_ns, end_ns, duration_ns, name, pid, device, context, stream, correl
   nullif(value, 0) AS grid_x, nullif(grid_y, 0) AS grid_y, nullif(grid_z, 0) AS grid_z,
   nullif(block_x, 0) AS block_x, nullif(block_y, 0) AS block_y, nullif(block_z, 0) AS block_z,
   nullif(registers, 0) AS registers, static_shared, dynamic_shared, nullif(extra, 0) AS graph_node
-FROM _all WHERE lane = 1 AND kind = 1;
+FROM _all WHERE lane = 1 AND kind = 1 LIMIT -1 OFFSET 0;
 
 CREATE VIEW copies AS
 SELECT start_ns, end_ns, duration_ns, name, pid, device, context, stream, correlation,
@@ -50,25 +51,25 @@ SELECT start_ns, end_ns, duration_ns, name, pid, device, context, stream, correl
   (SELECT number FROM _devices WHERE id = source_device) AS source_device,
   (SELECT number FROM _devices WHERE id = target_device) AS target_device,
   nullif(extra, 0) AS graph_node
-FROM _all WHERE lane = 1 AND kind = 2;
+FROM _all WHERE lane = 1 AND kind = 2 LIMIT -1 OFFSET 0;
 
 CREATE VIEW memsets AS
 SELECT start_ns, end_ns, duration_ns, name, pid, device, context, stream, correlation,
   value AS bytes, (SELECT memory FROM _words WHERE id = target) AS target,
   nullif(extra, 0) AS graph_node
-FROM _all WHERE lane = 1 AND kind = 3;
+FROM _all WHERE lane = 1 AND kind = 3 LIMIT -1 OFFSET 0;
 
 CREATE VIEW calls AS
 SELECT start_ns, end_ns, duration_ns, name, pid, thread, correlation, result,
   (SELECT d.number FROM _contexts c JOIN _devices d ON d.id = c.device
    WHERE c.process = _all.process AND c.context = call_context) AS device,
   nullif(call_context, -1) AS context, nullif(call_stream, -1) AS stream,
-  iif(name GLOB '*Event*', NULL, nullif(value, 0)) AS bytes,
-  iif(name GLOB '*Event*', NULL, nullif(extra, 0)) AS address,
-  iif(name GLOB '*Event*', nullif(value, 0), NULL) AS event,
-  iif(name GLOB '*Event*', nullif(extra, 0), NULL) AS end_event, flags & 32 != 0 AS captured,
+  iif(value != 0 AND NOT instr(name, 'Event'), value, NULL) AS bytes,
+  iif(extra != 0 AND NOT instr(name, 'Event'), extra, NULL) AS address,
+  iif(value != 0 AND instr(name, 'Event'), value, NULL) AS event,
+  iif(extra != 0 AND instr(name, 'Event'), extra, NULL) AS end_event, flags & 32 != 0 AS captured,
   s.file, s.line, s.function
-FROM _all CROSS JOIN _places s ON s.id = site WHERE lane = 2;
+FROM _all CROSS JOIN _places s ON s.id = site WHERE lane = 2 LIMIT -1 OFFSET 0;
 
 CREATE VIEW clock_reads AS
 SELECT start_ns AS time_ns, name AS clock, pid, thread, site, s.file, s.line, s.function,

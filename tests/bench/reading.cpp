@@ -120,8 +120,8 @@ void add_commands_on(const Shape& shape, long size = many_launches) {
       {"timeline", "explain_timeline {0}"},
       {"sql", "sqlite3 {0} 'SELECT name, sum(duration_ns) FROM kernels GROUP BY 1' > /dev/null"},
       {"sql_join",
-       "sqlite3 {0} 'WITH c AS MATERIALIZED (SELECT pid, correlation, start_ns FROM calls) "
-       "SELECT avg(k.start_ns - c.start_ns) FROM kernels k JOIN c USING (pid, correlation)'"}};
+       "sqlite3 {0} 'SELECT avg(k.start_ns - c.start_ns) "
+       "FROM kernels k JOIN calls c USING (pid, correlation)'"}};
   for (const auto& command : commands) {
     add_growth(name(command.first), size, [=](long launches) {
       return fmt::format(fmt::runtime(command.second), import_of(shape, launches));

@@ -206,6 +206,10 @@ TEST_F(Gpu, KeepsUpWithAFlood) {
   // Grids run from 1 to 1,000 blocks, 300 times over.
   EXPECT_EQ(sql("SELECT count(*), sum(grid_x) FROM kernels"), "300000|150150000");
   EXPECT_EQ(sql("SELECT count(*) FROM calls WHERE name = 'cudaLaunchKernel'"), "300000");
+  // Without an index these would take hours.
+  for (const std::string join : {"kernels JOIN calls", "calls JOIN kernels"}) {
+    EXPECT_EQ(number("SELECT count(*) FROM " + join + " USING (pid, correlation)"), 300000);
+  }
   EXPECT_EQ(meta("complete"), "1");
   EXPECT_LT(number("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"),
             64 * 300000);
