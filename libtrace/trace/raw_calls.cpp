@@ -3,6 +3,7 @@
 #include "trace/raw_calls.hpp"
 
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "trace/guest.hpp"
 #include "trace/user_ticks.hpp"
@@ -12,22 +13,16 @@
 namespace kernscope::trace {
 namespace {
 
-// Allocators make calls before any constructor has run, when dlsym would call them back.
-long enter_kernel(long number, long a, long b, long c, long d, long e, long f) {
-  asm volatile("movq %4, %%r10\n movq %5, %%r8\n movq %6, %%r9\n syscall"
-               : "+a"(number)
-               : "D"(a), "S"(b), "d"(c), "rm"(d), "rm"(e), "rm"(f)
-               : "rcx", "r8", "r9", "r10", "r11", "memory");
-  constexpr long most_errors = 4095;
-  if (number >= 0 || number < -most_errors) return number;
-  errno = static_cast<int>(-number);
-  return -1;
+// Until then, no function of another library can be called.
+bool is_relocated() {
+  static const volatile void* const volatile self = &self;
+  return self == &self;
 }
 
 // The next two are for the assembly below.
 
 __attribute__((used)) constinit decltype(&enter_kernel) next_syscall asm("kernscope_next_syscall") =
-    enter_kernel;
+    nullptr;
 
 void before_call(int number, int first, const void* second) asm("kernscope_before_call");
 __attribute__((used)) void before_call(int number, int first, const void* second) {
@@ -45,6 +40,8 @@ asm(R"(
 syscall:
   .cfi_startproc
   endbr64
+  cmpq $0, kernscope_next_syscall(%rip)
+  je kernscope_enter_kernel
   leal -13(%rdi), %r11d
   cmpl $1, %r11d
   ja 1f
@@ -70,11 +67,23 @@ void prepare_raw_call_hook() {
   find_next(next_syscall, "syscall");
 }
 
-void set_action_unseen(int signal, const void* action, void* earlier) {
-  next_syscall(SYS_rt_sigaction, signal, reinterpret_cast<long>(action),
-               reinterpret_cast<long>(earlier), sizeof(long), 0, 0);
+long enter_kernel(long number, long a, long b, long c, long d, long e, long f) {
+  asm volatile("movq %4, %%r10\n movq %5, %%r8\n movq %6, %%r9\n syscall"
+               : "+a"(number)
+               : "D"(a), "S"(b), "d"(c), "rm"(d), "rm"(e), "rm"(f)
+               : "rcx", "r8", "r9", "r10", "r11", "memory");
+  constexpr long most_errors = 4095;
+  if (number >= 0 || number < -most_errors) return number;
+  if (is_relocated()) errno = static_cast<int>(-number);
+  return -1;
 }
 
 }  // namespace kernscope::trace
+
+#else
+
+long kernscope::trace::enter_kernel(long number, long a, long b, long c, long d, long e, long f) {
+  return syscall(number, a, b, c, d, e, f);
+}
 
 #endif

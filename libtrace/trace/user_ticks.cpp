@@ -57,7 +57,8 @@ constinit decltype(&::pthread_cancel) next_cancel = nullptr;
 constinit decltype(&::sigaltstack) next_sigaltstack = nullptr;
 
 void set_action(const Action* action, Action* earlier) {
-  set_action_unseen(tick_signal, action, earlier);
+  enter_kernel(SYS_rt_sigaction, tick_signal, reinterpret_cast<long>(action),
+               reinterpret_cast<long>(earlier), sizeof action->mask);
 }
 
 void delete_timer(std::atomic<int>& timer) {

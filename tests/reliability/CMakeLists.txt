@@ -18,11 +18,19 @@ foreach(target old_runtime old_runtime_user)
   target_link_libraries(${target} PRIVATE c)
 endforeach()
 
+add_library(early_calls SHARED programs/early_calls.cpp)
+target_link_options(early_calls PRIVATE LINKER:-z,now)
+add_executable(early_calls_user programs/old_runtime_user.cpp)
+set_target_properties(early_calls early_calls_user PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+target_link_libraries(early_calls_user PRIVATE early_calls cuda_headers ${CMAKE_DL_LIBS})
+
 kernscope_tests(reliability_test kernscope_store SLOW "Slow*:*DataLoader*")
 target_sources(reliability_test PRIVATE ../e2e/recording_test.cpp)
 target_include_directories(reliability_test PRIVATE ../e2e)
 add_dependencies(reliability_test kernscope kernscope_trace sim programs_troubled programs_plugin
-  programs_own_ending old_runtime_user)
+  programs_own_ending old_runtime_user early_calls_user)
 
 # An instrumented copy of libtrace, which only a program that has the sanitizer's runtime can load.
 if(KERNSCOPE_SANITIZE)

@@ -212,6 +212,13 @@ TEST_F(Safety, Jemalloc) {
   }
 }
 
+TEST_F(Safety, CallsWhileTheProgramIsStillBeingLinked) {
+  const Outcome outcome = run(recording({program("early_calls_user")}));
+  EXPECT_EQ(outcome.exit_code, 5);
+  EXPECT_EQ(outcome.out, "3\n");
+  EXPECT_EQ(sql("SELECT name FROM marks"), "old");
+}
+
 TEST_F(Safety, AnOlderLibstdcxxOfItsOwn) {
   const std::string path = "LD_LIBRARY_PATH=" + program("old_runtime");
   Command preload = preloaded({program("old_runtime_user")});
