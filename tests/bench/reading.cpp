@@ -119,6 +119,7 @@ void add_commands_on(const Shape& shape, long size = many_launches) {
       {"merge", "cp {0} other.kscope && kernscope import {0} other.kscope -f -o in.kscope"},
       {"timeline", "explain_timeline {0}"},
       {"sql", "sqlite3 {0} 'SELECT name, sum(duration_ns) FROM kernels GROUP BY 1' > /dev/null"},
+      {"sql_filter", "sqlite3 {0} 'SELECT name FROM calls WHERE correlation = 500'"},
       {"sql_join",
        "sqlite3 {0} 'SELECT avg(k.start_ns - c.start_ns) "
        "FROM kernels k JOIN calls c USING (pid, correlation)'"}};

@@ -153,7 +153,7 @@ TEST_F(Sweep, RecoversPlantedSpeedupsFromTwoShards) {
   });
 }
 
-TEST_F(Sweep, TimesWhatCompareDoesWithoutTheSetUpOfASecondProcess) {
+TEST_F(Sweep, TimesTheWholeSpanWhereCompareLeavesOutSetUp) {
   const std::string twice = "sh -c './cc 0 $0; ./cc 0 $0' {input}";
   const Json study(
       run(kernscope({"sweep", "-o", "study", "--repeats", "1", "--format", "json", "--variant",
@@ -163,10 +163,10 @@ TEST_F(Sweep, TimesWhatCompareDoesWithoutTheSetUpOfASecondProcess) {
   const Json comparison(run(kernscope({"compare", "--format", "json", first, first})).out);
   const Json report(run(kernscope({"report", "--format", "json", first})).out);
   const double time = study.number("/variants/0/inputs/0/median_ns");
-  EXPECT_EQ(time, comparison.number("/before_ns"));
   EXPECT_GT(report.number("/gaps/startup_ns"), 0);
-  EXPECT_EQ(time, report.number("/totals/gpu_busy_ns") + report.number("/totals/gpu_idle_ns") -
-                      report.number("/gaps/startup_ns") - report.number("/gaps/profiler_ns"));
+  EXPECT_EQ(time, report.number("/totals/gpu_busy_ns") + report.number("/totals/gpu_idle_ns"));
+  EXPECT_EQ(comparison.number("/before_ns"),
+            time - report.number("/gaps/startup_ns") - report.number("/gaps/profiler_ns"));
 }
 
 TEST_F(Sweep, ReportsFailuresAndWrongAnswersAndKeepsTheRest) {
