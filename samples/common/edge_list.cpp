@@ -164,9 +164,23 @@ struct IdHash {
   }
 };
 
-float weight_in(const Input& input, const Fields& fields, const Columns& columns) {
+// Spreadsheets that separate by semicolons write 1500 as 1.500.
+bool may_group_thousands(std::string_view number) {
+  if (number.starts_with('-')) number.remove_prefix(1);
+  const std::size_t point = number.find_first_not_of("0123456789");
+  return point >= 1 && point <= 3 && number.size() == point + 4 && number[point] == '.' &&
+         !number.starts_with('0') && number.find_first_of("eE") == std::string_view::npos;
+}
+
+float weight_in(const Input& input, const Fields& fields, const Layout& columns) {
   if (columns.weight < fields.size() && !fields[columns.weight].empty()) {
-    return input.weight(fields[columns.weight]);
+    const std::string_view field = fields[columns.weight];
+    const float weight = input.weight(field);
+    if (columns.separator == ';' && may_group_thousands(field)) {
+      input.fail("the point in '" + std::string(field) +
+                 "' may mark thousands; if it marks decimals, separate the fields by commas");
+    }
+    return weight;
   }
   // NetworkX ends each line with a dictionary.
   constexpr std::string_view key = "'weight': ";

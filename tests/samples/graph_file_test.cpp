@@ -129,6 +129,7 @@ TEST_F(GraphFile, RefusalsNameTheLine) {
       {"1,2\n1.23457E+11,4\n", "g:2: '1.23457E+11' is not"},
       {"1 2\n3\n", "g:2: expected two vertex ids"},
       {"1 2\n3 4 5 6\n", "g:2: 4 fields, but the first edge has 2"},
+      {"1;2;0.500\n2;3;1.5\n3;4;1.500\n", "g:3: the point in '1.500' may mark thousands"},
       {"1;2;0,5\n", "g:1: '0,5' is not a weight"},
       {"1 2 3\n1 2 nan\n", "g:2: 'nan' is not a weight"},
       {"ann,bo\nbo,cy\n", "vertex ids must be whole numbers"},
