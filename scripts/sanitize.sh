@@ -27,10 +27,10 @@ test_under_sanitizer() {
   local reports=$build_dir/reports
   shift
   [[ $sanitizers == thread ]] || sanitizers+=,undefined
-  local configure_options=("-DKERNSCOPE_SANITIZE=$sanitizers" -DKERNSCOPE_VIEWER=OFF)
+  local configure_options=("-DKERNSCOPE_SANITIZE=$sanitizers")
   build || return
 
-  say "skipped: the viewer, and the tests labelled slow"
+  say "skipped: the tests labelled slow"
   for ((index = 0; index < ${#unsanitizable_tests[@]}; index += 2)); do
     say "skipped: ${unsanitizable_tests[index]}, as ${unsanitizable_tests[index + 1]}"
     skipped+=${skipped:+|}${unsanitizable_tests[index]}

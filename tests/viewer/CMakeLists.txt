@@ -10,6 +10,7 @@ function(kernscope_viewer_test name)
   add_executable(${target} ${name}_test.cpp)
   set_target_properties(${target} PROPERTIES
     AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  kernscope_sanitize(${target})
   target_compile_options(${target} PRIVATE -O0)
   target_link_libraries(${target} PRIVATE kernscope_testing kernscope_base Qt6::Test ${ARGN})
   add_test(NAME Viewer.${name}
