@@ -1,11 +1,13 @@
 # Builds and tests under sanitizers, each in a folder of its own.
 
-# A pattern of tests, and why they cannot run under a sanitizer.
+# A sanitizer or `both`, a pattern of tests, and why they cannot run under it.
 unsanitizable_tests=(
-  GpuKit "its bundle carries no sanitizer's runtime"
-  Privacy.Network "the leak checker cannot work under strace"
-  Ranks.Many "a sanitizer's own memory exceeds its bound"
-  RealCupti "it loads NVIDIA's library with RTLD_DEEPBIND"
+  both GpuKit "instrumented programs exceed the bundle's size limit"
+  both Ranks.Many "a sanitizer's own memory exceeds its bound"
+  both RealCupti "it loads NVIDIA's library with RTLD_DEEPBIND"
+  address Privacy.Network "the leak checker cannot work under strace"
+  thread Viewer "Qt is not instrumented, so each job that it hands to a thread looks like a race"
+  thread AProcessThatHasYetToJoinIn "it counts samples, and a slowed sampler takes fewer"
 )
 
 # [address|thread] [CTEST OPTIONS]
@@ -21,29 +23,35 @@ run_sanitized() {
   return "$status"
 }
 
+# KIND: says what is skipped, and prints a pattern for it.
+skipped_tests() {
+  local index pattern=''
+  say "skipped: the tests labelled slow"
+  for ((index = 0; index < ${#unsanitizable_tests[@]}; index += 3)); do
+    [[ ${unsanitizable_tests[index]} =~ ^(both|$1)$ ]] || continue
+    say "skipped: ${unsanitizable_tests[index + 1]}, as ${unsanitizable_tests[index + 2]}"
+    pattern+=${pattern:+|}${unsanitizable_tests[index + 1]}
+  done
+  echo "$pattern"
+}
+
 test_under_sanitizer() {
-  local sanitizers=$1 index skipped='' status=0
+  local kind=$1 skipped status=0
   local build_dir=$root/build-$1
-  local reports=$build_dir/reports
+  local reports=$build_dir/reports expected=$root/scripts/sanitizers
   shift
-  [[ $sanitizers == thread ]] || sanitizers+=,undefined
-  local configure_options=("-DKERNSCOPE_SANITIZE=$sanitizers")
+  local configure_options=("-DKERNSCOPE_SANITIZE=address,undefined")
+  [[ $kind == address ]] || configure_options=(-DKERNSCOPE_SANITIZE=thread -DKERNSCOPE_VIEWER=OFF)
   build || return
 
-  say "skipped: the tests labelled slow"
-  for ((index = 0; index < ${#unsanitizable_tests[@]}; index += 2)); do
-    say "skipped: ${unsanitizable_tests[index]}, as ${unsanitizable_tests[index + 1]}"
-    skipped+=${skipped:+|}${unsanitizable_tests[index]}
-  done
+  skipped=$(skipped_tests "$kind")
   # Reports go to files, since a test may expect a command to fail, or never see it end.
   rm -rf "$reports"
   mkdir "$reports"
-  # The simulated driver, like the real one, keeps a module that a program never unloads.
-  echo 'leak:kernscope::sim::*load_module' >"$build_dir/expected-leaks"
-  LSAN_OPTIONS="suppressions='$build_dir/expected-leaks':print_suppressions=0" \
+  LSAN_OPTIONS="suppressions='$expected/leaks':print_suppressions=0" \
     ASAN_OPTIONS="log_path='$reports/address':verify_asan_link_order=0" \
     UBSAN_OPTIONS="log_path='$reports/undefined':print_stacktrace=1" \
-    TSAN_OPTIONS="log_path='$reports/thread'" \
+    TSAN_OPTIONS="log_path='$reports/thread':suppressions='$expected/races'" \
     ctest --test-dir "$build_dir" --parallel "$(nproc)" --output-on-failure --no-tests=error \
     --label-exclude slow --exclude-regex "$skipped" "$@" || status=1
   if [[ -n $(ls "$reports") ]]; then
