@@ -21,7 +21,8 @@ fuzz_target() {
   KERNSCOPE_FUZZ=$1 KERNSCOPE_CORPUS=$corpus UBSAN_OPTIONS=print_stacktrace=1 \
     ASAN_OPTIONS=malloc_context_size=2:quarantine_size_mb=32 \
     "$fuzz_dir/bin/fuzzer" -max_total_time="$2" -timeout=20 -max_len=4096 -verbosity=0 \
-    -entropic=0 -print_final_stats=1 -artifact_prefix="$fuzz_dir/$1-" "$corpus" ||
+    -entropic=0 -len_control=0 -print_final_stats=1 \
+    -artifact_prefix="$fuzz_dir/$1-" "$corpus" ||
     die "to see that again: KERNSCOPE_FUZZ=$1 $fuzz_dir/bin/fuzzer FILE"
 }
 

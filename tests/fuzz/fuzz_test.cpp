@@ -23,6 +23,11 @@ TEST_P(Fuzz, AcceptsItsSeeds) {
   for (const std::string& seed : GetParam().seeds()) EXPECT_TRUE(GetParam().accepts(seed));
 }
 
+// It would silently cut them at its -max_len.
+TEST_P(Fuzz, HasSeedsThatTheFuzzerTakesWhole) {
+  for (const std::string& seed : GetParam().seeds()) EXPECT_LE(seed.size(), 4096);
+}
+
 TEST_P(Fuzz, AcceptsOrRefusesChangedSeeds) {
   const std::vector<std::string> seeds = GetParam().seeds();
   std::mt19937 random(1);

@@ -12,7 +12,8 @@ using spool::Type;
 
 // An input is the process's header, the head of a thread's chunk, control records, and then the
 // thread's records.
-constexpr std::size_t header_bytes = offsetof(spool::ProcessHeader, chunk_states);
+constexpr std::size_t header_bytes =
+    offsetof(spool::ProcessHeader, last_sequence) + sizeof(spool::ProcessHeader::last_sequence);
 constexpr std::size_t chunk_head_bytes = offsetof(spool::Chunk, records), control_bytes = 256;
 constexpr std::int64_t run_ns = 1'000'000;
 
@@ -64,8 +65,10 @@ void collect(const std::string& spool_path, const std::string& path) {
 bool accepts_spool(std::string_view input) {
   const std::string path = scratch_file("collected", "");
   collect(spool_of(input), path);
-  use_in_every_way(store::open(path));
-  return true;
+  model::Recording recording = store::open(path);
+  const bool has_events = !recording.blocks().empty();
+  use_in_every_way(std::move(recording));
+  return has_events;
 }
 
 template <typename Record>
