@@ -8,6 +8,7 @@
 
 #include <ctime>
 #include <filesystem>
+#include <fstream>
 
 #include "record/collector.hpp"
 #include "record/spool_folder.hpp"
@@ -59,15 +60,28 @@ std::optional<model::Ns> origin_in(const std::string& path) {
 }
 
 // A journal holds the row of its run, and so the origin, as SQLite stores a number.
-bool has_own_journal(const Plan& plan) {
+bool has_own_journal(const std::string& path, const Plan& plan) {
   const std::uint64_t origin = htobe64(plan.origin.unix_ns);
   const std::string_view bytes(reinterpret_cast<const char*>(&origin), sizeof origin);
-  return read_small_file(plan.path + "-journal").find(bytes) != std::string::npos;
+  return read_small_file(path + "-journal").find(bytes) != std::string::npos;
 }
 
 void remove_journal_of(const Plan& plan) {
   const HeldFile journal(plan.path + "-journal");
-  if (has_own_journal(plan)) journal.remove();
+  if (has_own_journal(plan.path, plan)) journal.remove();
+}
+
+bool is_database(const std::string& path) {
+  std::string start(6, '\0');
+  return fs::is_regular_file(path) && std::ifstream(path).read(start.data(), std::ssize(start)) &&
+         start == "SQLite";
+}
+
+// A half-written file shows no origin. Its journal has the name that it had when the commit began.
+bool is_renamed_recording(const std::string& path, const Plan& plan) {
+  if (identity_of(path) != plan.file_identity) return false;
+  if (const std::optional<model::Ns> origin = origin_in(path)) return origin == plan.origin.unix_ns;
+  return is_database(path) && (has_own_journal(plan.path, plan) || has_own_journal(path, plan));
 }
 
 // A checkpoint has the file's name at that time. A later one is found if it is in the same folder.
@@ -77,12 +91,9 @@ void follow_rename(Plan& plan) {
   for (fs::directory_iterator entry(fs::path(plan.path).parent_path(), error), end; entry != end;
        entry.increment(error)) {
     const std::string path = entry->path();
-    if (entry->is_symlink(error) || identity_of(path) != plan.file_identity ||
-        origin_in(path) != plan.origin.unix_ns) {
-      continue;
-    }
+    if (entry->is_symlink(error) || !is_renamed_recording(path, plan)) continue;
     // Without its journal, a commit that was cut short could not be undone.
-    if (has_own_journal(plan)) fs::rename(plan.path + "-journal", path + "-journal");
+    if (has_own_journal(plan.path, plan)) fs::rename(plan.path + "-journal", path + "-journal");
     plan.path = path;
     return;
   }
@@ -149,6 +160,11 @@ bool collect(const Session& session, Collector& collector) {
 
 // Returns whether the spool is of no more use.
 bool recover(const Session& session, const Plan& plan, Archive& state, const Say& say) {
+  // A file that was moved to another folder may be unreadable without its journal.
+  if (!fs::exists(plan.path) && has_own_journal(plan.path, plan) &&
+      session.shared().failed_recoveries < max_attempts) {
+    fail("it has gone, half written; move it back, or else remove {}-journal", plan.path);
+  }
   if (was_replaced(plan)) return true;
   std::optional<model::Catalog> catalog = catalog_in(plan.path);
   const bool has_state = !state.is_used_up();

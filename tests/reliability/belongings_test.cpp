@@ -1,5 +1,6 @@
 // kernscope touches only the files, folders and descriptors that are its own.
 
+#include <endian.h>
 #include <fcntl.h>
 
 #include <csignal>
@@ -30,6 +31,34 @@ class Belongings : public ReliabilityTest {
     EXPECT_EQ(fcntl(reader.get(), F_OFD_SETLKW, &shared), 0);
     EXPECT_TRUE(comes_true([&] { return read_small_file(file + "-journal").size() > 8192; }));
     return reader;
+  }
+
+  // As a kill in the midst of a commit does: spoils the first page that the journal has saved.
+  void leave_half_written() const {
+    Running running(beating());
+    const int pid = await_program();
+    const Descriptor reader = hold_up_a_commit();
+    kill(running.pid(), SIGKILL);
+    ASSERT_TRUE(ends(running.pid()));
+    kill(pid, SIGUSR1);
+    ASSERT_TRUE(ends(pid));
+    const Descriptor journal(open((file + "-journal").c_str(), O_RDONLY | O_CLOEXEC));
+    const auto number_at = [&](std::int64_t offset) {
+      std::uint32_t number = 0;
+      read_at(journal, &number, sizeof number, offset);
+      return std::int64_t{be32toh(number)};
+    };
+    const std::int64_t header_bytes = number_at(20), page = number_at(header_bytes);
+    const std::string zeros(number_at(24), '\0');
+    write_at(Descriptor(open(file.c_str(), O_WRONLY | O_CLOEXEC)), zeros.data(), zeros.size(),
+             (page - 1) * std::ssize(zeros));
+  }
+
+  void expect_recovery() const {
+    EXPECT_THAT(report(), HasSubstr("recovered from its spool"));
+    EXPECT_EQ(meta("ending"), "exit code 5");
+    EXPECT_EQ(sql("PRAGMA integrity_check"), "ok");
+    EXPECT_EQ(sql("SELECT count(*) FROM kernels"), sql("SELECT max(payload) + 1 FROM marks"));
   }
 
   Outcome shell(const std::string& script) const {
@@ -104,12 +133,38 @@ TEST_F(Belongings, ARenamedRecordingIsRecovered) {
     if (!is_renamed_first) fs::rename(first_name, file = folder.file("moved.kscope"));
     kill(pid, SIGUSR1);
     ASSERT_TRUE(ends(pid));
-    EXPECT_THAT(report(), ::testing::HasSubstr("recovered from its spool"));
-    EXPECT_EQ(meta("ending"), "exit code 5");
-    EXPECT_EQ(sql("PRAGMA integrity_check"), "ok");
-    EXPECT_EQ(sql("SELECT count(*) FROM kernels"), sql("SELECT max(payload) + 1 FROM marks"));
+    expect_recovery();
     EXPECT_FALSE(fs::exists(first_name) || fs::exists(first_name + "-journal"));
   }
+}
+
+TEST_F(Belongings, AHalfWrittenRecordingIsRecoveredUnderANewName) {
+  const std::string first_name = file;
+  for (const bool is_journal_renamed : {false, true}) {
+    file = first_name;
+    leave_half_written();
+    fs::rename(first_name, file = folder.file("moved.kscope"));
+    if (is_journal_renamed) fs::rename(first_name + "-journal", file + "-journal");
+    expect_recovery();
+    EXPECT_FALSE(fs::exists(first_name + "-journal") || fs::exists(file + "-journal"));
+  }
+}
+
+TEST_F(Belongings, TheJournalOfAHalfWrittenRecordingWaitsForItsReturnButNotForGood) {
+  fs::create_directory(folder.file("elsewhere"));
+  const std::string moved = folder.file("elsewhere/moved.kscope");
+  leave_half_written();
+  fs::rename(file, moved);
+  EXPECT_THAT(run(kernscope({"report", moved})).err, HasSubstr("move it back"));
+  fs::rename(moved, file);
+  expect_recovery();
+
+  fs::remove(file);
+  leave_half_written();
+  fs::remove(file);
+  for (int attempt = 0; attempt < 10; ++attempt) run(kernscope({"report", file}));
+  EXPECT_TRUE(fs::is_empty(spool.path()));
+  EXPECT_FALSE(fs::exists(file + "-journal"));
 }
 
 TEST_F(Belongings, AKilledRunsJournalIsNotRolledIntoAnotherFile) {
