@@ -30,13 +30,45 @@ bool has_notice(const Catalog& catalog, std::string_view id) {
   return std::ranges::count(catalog.notices, id, &Notice::id) > 0;
 }
 
+std::int32_t job_size_of(const Catalog& catalog) {
+  std::int32_t size = 0;
+  for (const Notice& notice : catalog.notices) size = std::max(size, model::job_size_in(notice));
+  return size;
+}
+
 // A rank that died before it used CUDA is no process of its file, but a notice names it.
-model::Ranks ranks_in(const Catalog& catalog) {
-  model::Ranks ranks = model::ranks_of(catalog);
+model::Ranks ranks_without_processes(const Catalog& catalog) {
+  model::Ranks ranks;
   for (const Notice& notice : catalog.notices) {
-    if (const std::int32_t rank = model::own_rank_in(notice); rank >= 0) ranks.insert(rank);
+    ranks.merge(model::silent_ranks_in(notice));
+    const std::int32_t own = model::own_rank_in(notice);
+    if (own >= 0 && model::ranks_of(catalog).empty()) ranks.insert(own);
   }
   return ranks;
+}
+
+struct Job {
+  std::int32_t size = 0;  // 0 if no file says.
+  model::Ranks with_processes, present;
+  std::vector<model::Ranks> ranks_by_file;
+};
+
+Job job_of(Recordings recordings) {
+  Job job;
+  for (const model::Recording& recording : recordings) {
+    job.size = std::max(job.size, job_size_of(recording.catalog()));
+    job.with_processes.merge(model::ranks_of(recording.catalog()));
+  }
+  const bool is_size_right = job.with_processes.lower_bound(job.size) == job.with_processes.end();
+  for (const model::Recording& recording : recordings) {
+    model::Ranks& ranks = job.ranks_by_file.emplace_back(model::ranks_of(recording.catalog()));
+    // A smaller job is an outer one, as Slurm's round torchrun, and its ranks are machines.
+    if (is_size_right && job_size_of(recording.catalog()) == job.size) {
+      ranks.merge(ranks_without_processes(recording.catalog()));
+    }
+    job.present.insert(ranks.begin(), ranks.end());
+  }
+  return job;
 }
 
 // With those that a report on this file alone would take from its run.
@@ -60,11 +92,11 @@ struct Account {
   std::vector<std::size_t> files;
 };
 
-std::string names_of(const std::vector<std::size_t>& files, Recordings recordings) {
+std::string names_of(const std::vector<std::size_t>& files, const Job& job) {
   model::Ranks ranks, numbers;
   bool all_have_ranks = true;
   for (const std::size_t file : files) {
-    model::Ranks own = ranks_in(recordings[file].catalog());
+    model::Ranks own = job.ranks_by_file[file];
     all_have_ranks &= !own.empty();
     ranks.merge(own);
     numbers.insert(static_cast<std::int32_t>(file) + 1);
@@ -77,9 +109,8 @@ bool names_its_owner(const Notice& notice, std::string_view text) {
   return model::is_open_work(notice) || text.starts_with("Rank") || text.starts_with("File");
 }
 
-std::string text_of(const Notice& notice, std::span<const Account> accounts,
-                    Recordings recordings) {
-  if (accounts.front().files.size() == recordings.size()) return accounts.front().text;
+std::string text_of(const Notice& notice, std::span<const Account> accounts, const Job& job) {
+  if (accounts.front().files.size() == job.ranks_by_file.size()) return accounts.front().text;
   std::string text;
   std::vector<std::size_t> untold;
   for (std::size_t index = 0; index < accounts.size(); ++index) {
@@ -87,34 +118,29 @@ std::string text_of(const Notice& notice, std::span<const Account> accounts,
     if (names_its_owner(notice, said)) {
       text += ' ' + said;
     } else if (index < most_texts) {
-      text += fmt::format(" {}: {}", names_of(files, recordings), said);
+      text += fmt::format(" {}: {}", names_of(files, job), said);
     } else {
       untold.insert(untold.end(), files.begin(), files.end());
     }
   }
-  if (!untold.empty()) text += fmt::format(" {}: The like.", names_of(untold, recordings));
+  if (!untold.empty()) text += fmt::format(" {}: The like.", names_of(untold, job));
   return text.substr(1);
 }
 
 // The ranks that one file lacks may be in another.
-std::optional<Notice> absent_ranks(Recordings recordings) {
-  std::int32_t job_size = 0;
-  model::Ranks present;
-  for (const model::Recording& recording : recordings) {
-    present.merge(ranks_in(recording.catalog()));
-    for (const Notice& notice : recording.catalog().notices) {
-      job_size = std::max(job_size, model::job_size_in(notice));
-    }
-  }
-  return model::ranks_without_files(job_size, present);
+std::vector<Notice> absent_ranks(const Job& job) {
+  const std::optional<Notice> absent = model::ranks_without_files(job.size, job.present);
+  if (!absent) return {};
+  const std::optional<Notice> silent = model::silent_ranks(job.present, job.with_processes);
+  return silent ? std::vector{*absent, *silent} : std::vector{*absent};
 }
 
 }  // namespace
 
 std::vector<Notice> merged_notices(Recordings recordings) {
   if (recordings.size() == 1) return recordings.front().catalog().notices;
-  std::vector<Notice> notices;
-  if (std::optional<Notice> absent = absent_ranks(recordings)) notices.push_back(*absent);
+  const Job job = job_of(recordings);
+  std::vector<Notice> notices = absent_ranks(job);
 
   std::vector<std::string> ids;
   std::map<std::string, std::pair<Notice, std::vector<Account>>> by_id;
@@ -132,7 +158,7 @@ std::vector<Notice> merged_notices(Recordings recordings) {
   }
   for (const std::string& id : ids) {
     const auto& [merged, accounts] = by_id[id];
-    notices.push_back({id, text_of(merged, accounts, recordings), merged.data_missing});
+    notices.push_back({id, text_of(merged, accounts, job), merged.data_missing});
   }
   return notices;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <sstream>
 
 namespace kernscope::model {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 constexpr std::size_t most_stretches = 8;
 constexpr std::size_t telling_letters = 64;  // A kernel's name goes on with its arguments.
 constexpr std::string_view size_prefix = "The job has ", rank_prefix = "this file is of rank ";
-constexpr char own_rank_id[] = "own-rank";
+constexpr char own_rank_id[] = "own-rank", silent_ranks_id[] = "silent-ranks";
+constexpr std::size_t most_silent_ranks = 1 << 16;  // A damaged file could name billions.
 
 using Words = std::initializer_list<std::string_view>;
 using Stretches = std::vector<std::pair<std::int32_t, std::int32_t>>;
@@ -41,16 +43,26 @@ bool involves_all(std::string_view letters) {
          is_call(letters, {"barrier", "allreduce", "allgather", "alltoall", "reducescatter"});
 }
 
-std::string text_of(const Stretches& stretches, std::string_view noun = "rank") {
+std::string text_of(const Stretches& stretches, std::string_view noun = "rank",
+                    std::size_t most = most_stretches) {
   const bool is_one = stretches.size() == 1 && stretches[0].first == stretches[0].second;
   std::string text = std::string(noun) + (is_one ? " " : "s ");
   for (std::size_t index = 0; index < stretches.size(); ++index) {
-    if (index == most_stretches) return text + " and more";
+    if (index == most) return text + " and more";
     const auto [first, last] = stretches[index];
     text += fmt::format("{}{}", index > 0 ? ", " : "", first);
     if (last > first) text += fmt::format("-{}", last);
   }
   return text;
+}
+
+Stretches stretches_of(const Ranks& ranks) {
+  Stretches stretches;
+  for (const std::int32_t rank : ranks) {
+    if (stretches.empty() || stretches.back().second + 1 < rank) stretches.emplace_back(rank, rank);
+    stretches.back().second = rank;
+  }
+  return stretches;
 }
 
 Stretches absent_from(std::int32_t job_size, const Ranks& present) {
@@ -83,12 +95,7 @@ Ranks ranks_of(const Catalog& catalog) {
 }
 
 std::string ranks_text(const Ranks& ranks, std::string_view noun) {
-  Stretches stretches;
-  for (const std::int32_t rank : ranks) {
-    if (stretches.empty() || stretches.back().second + 1 < rank) stretches.emplace_back(rank, rank);
-    stretches.back().second = rank;
-  }
-  return text_of(stretches, noun);
+  return text_of(stretches_of(ranks), noun);
 }
 
 bool waits_for_ranks(std::string_view range) {
@@ -136,8 +143,15 @@ std::optional<Notice> own_rank(std::int32_t job_size, std::int32_t rank) {
                 fmt::format("{}{} ranks, and {}{}.", size_prefix, job_size, rank_prefix, rank)};
 }
 
+std::optional<Notice> silent_ranks(Ranks present, const Ranks& with_processes) {
+  for (const std::int32_t rank : with_processes) present.erase(rank);
+  if (present.empty()) return std::nullopt;
+  return Notice{silent_ranks_id, text_of(stretches_of(present), "Rank", present.size()) +
+                                     " ran, but recorded no CUDA or NVTX call."};
+}
+
 bool tells_of_other_ranks(const Notice& notice) {
-  return notice.id == missing_ranks_id || notice.id == own_rank_id;
+  return notice.id == missing_ranks_id || notice.id == own_rank_id || notice.id == silent_ranks_id;
 }
 
 std::int32_t job_size_in(const Notice& notice) {
@@ -146,6 +160,21 @@ std::int32_t job_size_in(const Notice& notice) {
 
 std::int32_t own_rank_in(const Notice& notice) {
   return notice.id == own_rank_id ? number_after(rank_prefix, notice.text, -1) : -1;
+}
+
+Ranks silent_ranks_in(const Notice& notice) {
+  Ranks ranks;
+  if (notice.id != silent_ranks_id) return ranks;
+  std::istringstream words(notice.text);
+  std::size_t count = 0;
+  for (std::string word; words >> word;) {
+    const std::int32_t first = number_after("", word, -1), last = number_after("-", word, first);
+    for (std::int64_t rank = first; first >= 0 && rank <= last; ++rank) {
+      if (++count > most_silent_ranks) return ranks;
+      ranks.insert(static_cast<std::int32_t>(rank));
+    }
+  }
+  return ranks;
 }
 
 }  // namespace kernscope::model

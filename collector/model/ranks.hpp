@@ -33,9 +33,13 @@ std::optional<Notice> ranks_without_files(std::int32_t job_size, const Ranks& pr
 /// For the file of one rank, which is whole without the others'. Nothing if there are none.
 std::optional<Notice> own_rank(std::int32_t job_size, std::int32_t rank);
 
-/// Whether it is one of those three. Their text is the only place where a file keeps these numbers.
+/// Goes with a notice of missing ranks, so that a later merge does not miss these too.
+std::optional<Notice> silent_ranks(Ranks present, const Ranks& with_processes);
+
+/// Whether it is one of those four. Their text is the only place where a file keeps these numbers.
 bool tells_of_other_ranks(const Notice& notice);
 std::int32_t job_size_in(const Notice& notice);  // 0 if it does not say.
 std::int32_t own_rank_in(const Notice& notice);  // -1 if it does not say.
+Ranks silent_ranks_in(const Notice& notice);
 
 }  // namespace kernscope::model

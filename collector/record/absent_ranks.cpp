@@ -51,28 +51,36 @@ void remember_own_rank(const std::string& spool_folder) {
   const std::ofstream mark(fmt::format("{}/{}{}-{}", spool_folder, own_prefix, rank, size));
 }
 
-void note_own_rank(const std::string& spool_folder, model::Catalog& catalog) {
-  for (const auto& [size, ranks] : ranks_in(spool_folder, own_prefix)) {
-    if (auto notice = model::own_rank(size, *ranks.begin())) catalog.set_notice(std::move(*notice));
+void note_ranks(const std::string& spool_folder, model::Catalog& catalog) {
+  auto own = ranks_in(spool_folder, own_prefix);
+  std::vector<model::Notice> notices;
+  for (const auto& [size, ranks] : own) {
+    if (auto notice = model::own_rank(size, *ranks.begin())) notices = {std::move(*notice)};
   }
+  // Behind the launcher, each of that job's ranks has a kernscope of its own. A Slurm step inside
+  // another may have the same size, and then shows more ranks than ours.
+  for (const auto& [size, ranks] : ranks_in(spool_folder, spool::rank_file_prefix)) {
+    if (ranks == own[size]) continue;
+    // The ranks in the file are then those of the inner job.
+    std::erase_if(notices, [](const auto& told) { return model::own_rank_in(told) >= 0; });
+    const std::optional<model::Notice> missing = model::missing_ranks(size, ranks);
+    if (!missing) continue;
+    notices = {*missing};
+    if (auto silent = model::silent_ranks(ranks, model::ranks_of(catalog))) {
+      notices.push_back(std::move(*silent));
+    }
+  }
+  std::erase_if(catalog.notices, model::tells_of_other_ranks);
+  for (model::Notice& notice : notices) catalog.set_notice(std::move(notice));
 }
 
-void note_absent_ranks(const std::string& spool_folder, model::Catalog& catalog) {
-  const auto jobs = ranks_in(spool_folder, spool::rank_file_prefix);
-  if (jobs.empty() && catalog.processes.empty() && is_launcher(catalog.run.command)) {
+void note_absent_job(const std::string& spool_folder, model::Catalog& catalog) {
+  if (catalog.processes.empty() && is_launcher(catalog.run.command) &&
+      ranks_in(spool_folder, spool::rank_file_prefix).empty()) {
     catalog.set_notice({"no-ranks",
                         "No rank ran on this machine, and kernscope sees no other. Put it behind "
                         "the launcher, as in `srun kernscope -o r%p-%h.kscope ./app`.",
                         true});
-  }
-  // Behind the launcher, each of that job's ranks has a kernscope of its own. A Slurm step inside
-  // another may have the same size, and then shows more ranks than ours.
-  auto own = ranks_in(spool_folder, own_prefix);
-  for (const auto& [size, ranks] : jobs) {
-    if (ranks == own[size]) continue;
-    // The ranks in the file are then those of the inner job.
-    std::erase_if(catalog.notices, [](const auto& told) { return model::own_rank_in(told) >= 0; });
-    if (auto notice = model::missing_ranks(size, ranks)) catalog.set_notice(std::move(*notice));
   }
 }
 

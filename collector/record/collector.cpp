@@ -57,7 +57,6 @@ void Collector::begin_run() {
                                         .finished = false,
                                         .collector = getpid(),
                                         .millicpus = millicpus_of(pid_)};
-  note_own_rank(session_.folder(), destination_.builder.catalog());
   if (plan_.options.sync_depth > 0) {
     destination_.builder.catalog().set_notice(
         {"sync-phases", fmt::format("--sync-phases added a device sync at both ends of each range "
@@ -234,6 +233,7 @@ model::Catalog& Collector::up_to_date_catalog() {
   model::Catalog& catalog = destination_.builder.catalog();
   catalog.windows = destination_.capture.windows_until(catalog.run.end);
   if (!tally_.is_recovered) gpu_watch_.write_to(catalog);
+  note_ranks(session_.folder(), catalog);
   catalog.run.dropped = tally_.dropped;
   for (const auto& [name, reader] : readers_) catalog.run.dropped += reader->dropped();
   return catalog;
@@ -294,7 +294,7 @@ void Collector::finish_file(Tally tally) {
   tally.file_full = destination_.is_full();
   tally.capture_never_on = destination_.capture.is_limited() && catalog.windows.empty();
   add_notices(tally, plan_.options, catalog);
-  note_absent_ranks(session_.folder(), catalog);
+  note_absent_job(session_.folder(), catalog);
   take_python_notices(session_.folder(), catalog);
   if (!program_end_) catalog.run.ending = "still running";
   catalog.run.finished = true;

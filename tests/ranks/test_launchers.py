@@ -1,6 +1,7 @@
 """Real launchers, on this machine's loopback, with ranks on the simulated GPU."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -146,6 +147,52 @@ class Endings(LauncherCase):
         told = self.told(ours, killed)
         self.assertRegex(told["unfinished"], "^Rank 2: The collector was killed")
         self.assertIn("nothing of rank 1 is", told["missing-ranks"])
+
+    def test_merging_in_stages_misses_no_rank_that_has_a_file(self):
+        scripts = {0: self.WORK, 4: self.WORK} | dict.fromkeys((1, 2, 5), "os._exit(3)")
+        files = {rank: self.run_rank(rank, 7, script) for rank, script in scripts.items()}
+        for name, ranks in (("first", (0, 4)), ("second", (1, 2, 5))):
+            self.execute(KERNSCOPE, "import", "-o", name, *(files[rank] for rank in ranks))
+        for given in (files.values(), ["first", "second"]):
+            told = self.told(*given)
+            self.assertIn("7 ranks, and nothing of ranks 3, 6 is", told["missing-ranks"])
+            self.assertRegex(told["failed-ranks"], "^Ranks 1-2, 5: .* exit code 3")
+            self.assertRegex(told["silent-ranks"], "^Ranks 1-2, 5 ran")
+
+    def run_node(self, node, script):
+        """As `srun kernscope torchrun` does on two machines, of which each has two ranks."""
+        worker = shlex.join([sys.executable, "-S", "-c", self.WORK])
+        self.write("work", f"#!/bin/sh\nexec {worker}\n").chmod(0o755)
+        rank = "rank() { LOCAL_RANK=$1 RANK=$((SLURM_PROCID*2 + $1)) WORLD_SIZE=4 ${2:-./work}; }; "
+        subprocess.run(
+            [KERNSCOPE, "-f", "-o", f"n{node}.kscope", "sh", "-c", rank + script],
+            cwd=self.folder,
+            env={**self.environment, "SLURM_PROCID": str(node), "SLURM_STEP_NUM_TASKS": "2"},
+            capture_output=True,
+        )
+        return f"n{node}.kscope"
+
+    def test_a_machine_s_number_is_not_taken_for_a_rank(self):
+        first = self.run_node(0, "rank 0; rank 1")
+        told = self.told(first, self.run_node(1, "exit 1"))
+        self.assertEqual(told["failed-ranks"], "File 2: The program ended with exit code 1.")
+        self.assertIn("4 ranks, and nothing of ranks 2-3 is", told["missing-ranks"])
+
+        told = self.told(first, self.run_node(1, "rank 0; rank 1 /bin/false"))
+        self.assertEqual(told["failed-ranks"], "Ranks 2-3: The program ended with exit code 1.")
+        self.assertNotIn("missing-ranks", told)
+
+    def test_nor_when_its_collector_was_killed(self):
+        first = self.run_node(0, "rank 0; rank 1")
+        (self.folder / "its-spool").mkdir()
+        self.environment["KERNSCOPE_SPOOL"] = str(self.folder / "its-spool")
+        committed = "grep -q 'ranks 0-1 is [r]ecorded' n1.kscope && ! test -e n1.kscope-journal"
+        wait = f"for _ in $(seq 600); do {committed} && break; sleep 0.05; done"
+        killed = self.run_node(1, f"rank 0; rank 1; {wait}; kill -KILL $PPID")
+        shutil.rmtree(self.environment.pop("KERNSCOPE_SPOOL"))
+        self.assertRegex(self.told(first, killed)["unfinished"], "^Ranks 2-3: The collector was")
+        self.assertNotIn("own-rank", self.told(killed))
+        self.assertIn("4 ranks, and nothing of ranks 0-1 is", self.told(killed)["missing-ranks"])
 
     def test_a_rank_that_never_uses_the_gpu_is_not_absent(self):
         files = [self.run_rank(0, 2, ""), self.run_rank(1, 2, self.WORK)]
