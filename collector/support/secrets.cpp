@@ -14,10 +14,7 @@ constexpr std::string_view mask = "***";
 constexpr std::string_view blanks = " \t\n", quotes = "\"'";
 constexpr std::size_t npos = std::string::npos;
 
-// A shorter one, as in `--key 1`, may occur in any output by chance.
-constexpr std::size_t shortest_telling_secret = 6;
-
-using Hidden = std::vector<std::string_view>;
+using Hidden = std::vector<NamedValue>;
 
 bool is_alphanumeric(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0;
@@ -35,10 +32,14 @@ std::string_view leading_name(std::string_view text) {
   return text.substr(0, std::ranges::find_if_not(text, is_in_name) - text.begin());
 }
 
+// A number may follow a name, as in HF_TOKEN_2.
+std::string stem_of(std::string_view name) {
+  return lower_case(name.substr(0, name.find_last_not_of("0123456789_-.") + 1));
+}
+
 // Judged by its end, so that --hf-token is a secret and --tokenizer and --max-tokens are not.
-// A number may follow, as in HF_TOKEN_2.
 bool names_secret(std::string_view name) {
-  std::string lower = lower_case(name.substr(0, name.find_last_not_of("0123456789_-.") + 1));
+  std::string lower = stem_of(name);
   const std::string last_word = lower.substr(lower.find_last_of("_-.") + 1);
   std::erase_if(lower, std::not_fn(is_alphanumeric));
   const bool is_over_data = any_of(
@@ -49,6 +50,13 @@ bool names_secret(std::string_view name) {
                  "passphrase", "key", "apikeys", "accesskeys", "credential", "credentials", "auth",
                  "authorization", "bearer", "cookie", "cookies", "signature"},
                 [&](std::string_view word) { return lower.ends_with(word); });
+}
+
+// Of the escape that sets a colour, if the text starts with one.
+std::size_t colour_length(std::string_view text) {
+  if (text.starts_with("\033(B")) return 3;
+  if (!text.starts_with("\033[")) return 0;
+  return std::min(text.find_first_not_of("0123456789;:", 2), text.size() - 1) + 1;
 }
 
 // Issuers mark their tokens with a prefix. What follows is random, and so unlike `hf_model_cache`.
@@ -70,12 +78,12 @@ bool takes_login(std::string_view option) {
 
 class Masker {
  public:
-  enum class Names { heeded, ignored };
+  enum class Names { all, sure };
 
   /// What it masks is added to `hidden`.
   Masker(std::string_view text, Hidden& hidden) : rest_(text), hidden_(hidden) {}
 
-  std::string run(Names names = Names::heeded) {
+  std::string run(Names names = Names::all) {
     while (!rest_.empty()) {
       const std::string_view name = leading_name(rest_);
       if (rest_.starts_with("://")) {
@@ -84,9 +92,10 @@ class Masker {
       } else if (looks_like_token(name)) {
         hide(name.size());
       } else {
-        pass(std::max<std::size_t>(name.size(), 1));
-        if (names == Names::ignored) continue;
-        if (names_secret(name)) hide_value_of(name);
+        pass(std::max<std::size_t>({name.size(), colour_length(rest_), 1}));
+        if (name.size() < 2) continue;
+        if (names == Names::all ? names_secret(name) : surely_names_secret(name))
+          hide_value_of(name);
         if (takes_login(name) || (name.starts_with("-u") && is_at(":"))) hide_password();
       }
     }
@@ -99,14 +108,18 @@ class Masker {
     rest_.remove_prefix(std::min(count, rest_.size()));
   }
 
-  void hide(std::size_t count) {
+  void hide(std::size_t count, std::string_view name = {}) {
     if (count == 0 || rest_.empty()) return;
     shown_ += mask;
-    hidden_.push_back(rest_.substr(0, count));
+    hidden_.push_back({name, rest_.substr(0, count)});
     rest_.remove_prefix(std::min(count, rest_.size()));
   }
 
-  void pass_any(std::string_view letters) { pass(rest_.find_first_not_of(letters)); }
+  void pass_any(std::string_view letters) {
+    while (is_at(letters) || colour_length(rest_) > 0) {
+      pass(std::max<std::size_t>(colour_length(rest_), 1));
+    }
+  }
 
   bool is_at(std::string_view letters) const {
     return !rest_.empty() && letters.find(rest_.front()) != npos;
@@ -153,11 +166,22 @@ class Masker {
       if (lower_case(rest_.substr(0, scheme.size())) == scheme) pass(scheme.size());
     }
     pass_any("\\");
-    if (!is_at(quotes)) return hide(rest_.find_first_of(is_header ? "\n\"'" : " \t\n\"';"));
+    if (is_at(quotes)) return hide_quoted(name);
+    hide(rest_.find_first_of(is_header ? "\r\n\033\"'" : " \t\r\n\033\"';"), name);
+  }
+
+  void hide_quoted(std::string_view name) {
+    const bool is_escaped = shown_.ends_with('\\');  // And so is the closing quote.
     const char quote = rest_.front();
     pass(1);
-    hide(rest_.find(quote));
+    std::size_t end = 0;
+    while (end < rest_.size() && rest_[end] != quote && !is_last_line_feed(end)) {
+      end += !is_escaped && rest_[end] == '\\' ? 2 : 1;
+    }
+    hide(end, name);
   }
+
+  bool is_last_line_feed(std::size_t at) const { return rest_.substr(at) == "\n"; }
 
   std::string_view rest_;
   std::string shown_;
@@ -166,8 +190,8 @@ class Masker {
 
 // An argument is one value, whatever blanks and quotes it holds.
 std::string masked_argument(std::string_view before, std::string_view text, Hidden& hidden) {
-  const auto hide_from = [&](std::size_t start) {
-    hidden.push_back(text.substr(start));
+  const auto hide_from = [&](std::size_t start, std::string_view name) {
+    hidden.push_back({name, text.substr(start)});
     return std::string(text.substr(0, start)).append(mask);
   };
   const bool follows_name = before.starts_with('-') && leading_name(before) == before;
@@ -176,13 +200,13 @@ std::string masked_argument(std::string_view before, std::string_view text, Hidd
       leading_name(before) == before &&
       std::ranges::none_of(before, [](unsigned char c) { return std::islower(c) != 0; });
   if ((follows_name || follows_key) && names_secret(before) && !text.starts_with("--"))
-    return hide_from(0);
+    return hide_from(0, before);
   const std::size_t colon = text.find(':');
-  if (takes_login(before) && colon != npos) return hide_from(colon + 1);
+  if (takes_login(before) && colon != npos) return hide_from(colon + 1, "");
   const std::string_view name = leading_name(text);
   const bool is_script = follows_name && !before.starts_with("--") && before.ends_with('c');
   if (!is_script && text.substr(name.size()).starts_with('=') && names_secret(name)) {
-    return hide_from(name.size() + 1);
+    return hide_from(name.size() + 1, name);
   }
   return Masker(text, hidden).run();
 }
@@ -198,19 +222,6 @@ std::vector<std::string> masked_command(const std::vector<std::string>& command,
   return masked;
 }
 
-// Each is a start and an end. They may overlap, as a login and its password do.
-std::string with_masks_at(std::vector<std::pair<std::size_t, std::size_t>> places,
-                          std::string_view text) {
-  std::ranges::sort(places);
-  std::string shown;
-  std::size_t done = 0;
-  for (const auto& [start, end] : places) {
-    if (start >= done) shown.append(text.substr(done, start - done)).append(mask);
-    done = std::max(done, end);
-  }
-  return shown.append(text.substr(done));
-}
-
 }  // namespace
 
 std::string without_secrets(std::string_view text) {
@@ -223,43 +234,32 @@ std::vector<std::string> without_secrets(const std::vector<std::string>& command
   return masked_command(command, hidden);
 }
 
-OutputMask::OutputMask(const std::vector<std::string>& command, const char* const* environment) {
+std::vector<NamedValue> secrets_in(const std::vector<std::string>& command,
+                                   const char* const* environment) {
   Hidden hidden;
   for (; *environment != nullptr; ++environment) {
     const std::string_view variable = *environment, name = leading_name(variable);
     if (name != "PWD" && name != "OLDPWD") masked_argument("", variable, hidden);
   }
-  // Such as DISABLE_TOKEN=1.
-  std::erase_if(hidden, [](auto value) { return value.size() < shortest_telling_secret; });
   masked_command(command, hidden);
-  for (const std::string_view secret : hidden) add(secret);
+  return hidden;
 }
 
-// Output is masked line by line, and the password of a login may be printed without its user.
-void OutputMask::add(std::string_view secret) {
-  while (!secret.empty()) {
-    const std::string_view line = secret.substr(0, secret.find('\n'));
-    const std::string_view password = line.substr(line.find(':') + 1);
-    if (!line.empty()) secrets_.emplace_back(line);
-    if (!password.empty() && password != line) secrets_.emplace_back(password);
-    secret.remove_prefix(std::min(line.size() + 1, secret.size()));
-  }
+bool surely_names_secret(std::string_view name) {
+  std::string lower = stem_of(name);
+  std::erase_if(lower, std::not_fn(is_alphanumeric));
+  return any_of(
+      {"password",      "passwd",     "passphrase", "secret",      "credential", "credentials",
+       "authorization", "bearer",     "cookie",     "apikey",      "apikeys",    "accesskey",
+       "secretkey",     "privatekey", "apitoken",   "accesstoken", "authtoken",  "refreshtoken",
+       "sessiontoken",  "hftoken",    "hubtoken",   "dbpass"},
+      [&](std::string_view word) { return lower.ends_with(word); });
 }
 
-std::string OutputMask::operator()(std::string_view line) const {
-  std::vector<std::pair<std::size_t, std::size_t>> places;
-  auto names = Masker::Names::ignored;
-  for (const std::string& secret : secrets_) {
-    std::size_t at = line.find(secret);
-    if (secret.size() >= shortest_telling_secret) {
-      for (; at != npos; at = line.find(secret, at + 1))
-        places.emplace_back(at, at + secret.size());
-    } else if (at != npos) {
-      names = Masker::Names::heeded;
-    }
-  }
+std::vector<NamedValue> sure_secrets_in(std::string_view text) {
   Hidden hidden;
-  return Masker(with_masks_at(std::move(places), line), hidden).run(names);
+  Masker(text, hidden).run(Masker::Names::sure);
+  return hidden;
 }
 
 }  // namespace kernscope

@@ -13,19 +13,18 @@ std::string without_secrets(std::string_view text);
 /// For the words of a command, of which each may be such a text.
 std::vector<std::string> without_secrets(const std::vector<std::string>& command);
 
-/// Masks what a program prints. Its results must stay, so a name such as `key` or `pass` is no sign
-/// here: only the secrets that it was given go, with issuers' tokens and the logins in URLs.
-class OutputMask {
- public:
-  /// The environment is a list of NAME=VALUE that ends with a null pointer.
-  OutputMask(const std::vector<std::string>& command, const char* const* environment);
+/// Whether the name is never that of a result, as `key`, `pass` and `next_token` may be.
+bool surely_names_secret(std::string_view name);
 
-  std::string operator()(std::string_view line) const;
-
- private:
-  void add(std::string_view secret);
-
-  std::vector<std::string> secrets_;
+struct NamedValue {
+  std::string_view name, value;  // A login or an issuer's token has no name.
 };
+
+/// The values of such names, issuers' tokens and logins, as parts of the text.
+std::vector<NamedValue> sure_secrets_in(std::string_view text);
+
+/// All that would be masked in these. The environment's NAME=VALUE end with a null pointer.
+std::vector<NamedValue> secrets_in(const std::vector<std::string>& command,
+                                   const char* const* environment);
 
 }  // namespace kernscope

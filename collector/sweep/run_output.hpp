@@ -1,9 +1,10 @@
 #pragma once
 
+#include <fstream>
 #include <functional>
 
 #include "support/file.hpp"
-#include "support/secrets.hpp"
+#include "sweep/output_mask.hpp"
 
 namespace kernscope::sweep {
 
@@ -11,17 +12,29 @@ namespace kernscope::sweep {
 /// sweep ends, its folder holds only the masked copy.
 class RunOutput {
  public:
-  explicit RunOutput(std::string path);
+  RunOutput(std::string path, const OutputMask& mask);
 
   int descriptor() const { return unmasked_.get(); }
 
-  /// Once the run is over. A line has its line feed.
+  /// While the run goes on: copies whole lines, and only so many that it is not disturbed.
+  void copy_some();
+
+  /// Once the run is over.
+  void copy_rest();
+
+  /// Unmasked. A line has its line feed.
   void each_line(const std::function<void(std::string_view)>& take) const;
-  void save(const OutputMask& mask) const;
 
  private:
+  bool copy_piece();
+
   std::string path_;
+  const OutputMask& mask_;
   Descriptor unmasked_;
+  std::ofstream masked_;
+  std::int64_t bytes_read_ = 0;
+  std::string last_read_;  // The end of those bytes.
+  std::string open_line_;  // It may end in half of a secret.
 };
 
 }  // namespace kernscope::sweep

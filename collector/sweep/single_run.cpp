@@ -39,7 +39,7 @@ Words recording_command(const Words& command, const std::string& folder) {
 /// A run in a process group of its own, of which nothing outlives this object.
 class Group {
  public:
-  Group(Words words, const RunOutput& out, const RunOutput& err) {
+  Group(Words words, RunOutput& out, RunOutput& err) : out_(out), err_(err) {
     const Descriptor in(open("/dev/null", O_RDONLY | O_CLOEXEC));
     std::vector<char*> arguments;
     for (std::string& word : words) arguments.push_back(word.data());
@@ -72,6 +72,7 @@ class Group {
   int await(double seconds) {
     const Clock::time_point start = Clock::now();
     while (!has_ended() && (seconds == 0 || Clock::now() - start < Seconds(seconds))) {
+      out_.copy_some(), err_.copy_some();
       const auto signal = inbox_.fetch(50);
       if (signal && would_end_us(signal->si_signo)) return signal->si_signo;
     }
@@ -107,6 +108,7 @@ class Group {
            signal != SIGURG;
   }
 
+  RunOutput &out_, &err_;
   record::SignalInbox inbox_;
   pid_t pid_ = 0;
   siginfo_t ending_{};
@@ -167,7 +169,8 @@ void measure(const Plan& plan, const RunOutput& out, Result& result) {
 }  // namespace
 
 bool run_once(const Words& command, const Plan& plan, double timeout_seconds, Result& result) {
-  const RunOutput out(result.folder + "/stdout"), err(result.folder + "/stderr");
+  const OutputMask mask(command, environ);
+  RunOutput out(result.folder + "/stdout", mask), err(result.folder + "/stderr", mask);
   int signal = 0;
   bool has_ended = false;
   {
@@ -177,8 +180,7 @@ bool run_once(const Words& command, const Plan& plan, double timeout_seconds, Re
     result.failure =
         has_ended ? group.failure() : fmt::format("timed out after {} s", timeout_seconds);
   }
-  const OutputMask mask(command, environ);
-  out.save(mask), err.save(mask);
+  out.copy_rest(), err.copy_rest();
   if (signal != 0) throw Interrupted{signal};
   if (!has_ended) return false;
   if (!result.failure.empty()) {

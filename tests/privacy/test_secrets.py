@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sqlite3
 import subprocess
+import sys
 import unittest
 from contextlib import closing
 
@@ -159,10 +160,55 @@ class Recording(SecretCase):
         output = self.study_output('cat results; printf "$PWD hf_"; printf A%030d 0')
         self.assertEqual(output, results + f"{self.folder} ***".encode())
 
-    def test_a_killed_sweep_leaves_no_unmasked_output(self):
-        script = 'echo "$@"; kill -KILL $(cut -d" " -f4 /proc/$PPID/stat)'
-        self.assertEqual(self.study_output(script, "--token", S), b"")
+    def assert_study_turns(self, lines, *arguments):
+        """Each line is a pair of what the program prints and what is kept."""
+        printed, kept = ("".join(line + "\n" for line in side) for side in zip(*lines, strict=True))
+        self.environment["PRINTED"] = printed.encode().hex()
+        script = 'import os; print(end=bytes.fromhex(os.environ["PRINTED"]).decode())'
+        output = self.study_output(shlex.join([sys.executable, "-c", script]), *arguments)
+        self.assertEqual(output.decode(), kept)
+
+    def test_a_study_masks_secrets_that_the_program_got_elsewhere(self):
+        self.environment["MY_PASS"] = "ab12c"
+        lines = [
+            "password={} api_key: {} n=3",
+            "Authorization: Bearer {}",
+            "\033[1mpassword\033[0m=\033[32m{}\033[0m\r",
+            '{{"access_token": "{}", "next_token": 12}}',
+            "curl -u me:{} https://{}@example.org",
+        ]
+        self.assert_study_turns(
+            [
+                *((line.format(S, S), line.format("***", "***")) for line in lines),
+                (f"\033[32mhf_{S}{'a' * 20}\033[0m", "\033[32m***\033[0m"),
+                (f"Namespace(db_password='a\\'{S}', n=1)", "Namespace(db_password='***', n=1)"),
+                ("MY_PASS=ab12c \033[32mab12c 0xab12cd", "MY_PASS=*** \033[32m*** 0xab12cd"),
+            ]
+        )
+
+    def test_a_study_keeps_results_that_equal_an_ordinary_argument(self):
+        self.environment["USE_SECRET"] = "true"
+        arguments = ["--sort-key", "degree", "--key", "100000", "--password", "654321"]
+        results = "mean degree 4.5, n=1000000, key=100000, true, 0.654321 654321.5 76543210"
+        echo = "--sort-key *** --key *** --password ***"
+        lines = [(results, results), (" ".join(arguments), echo), ("with 654321.", "with ***.")]
+        self.assert_study_turns(lines, *arguments)
+
+    SEEN = """seen() {
+      for _ in $(seq 600); do grep -q "$1" study/runs/*/stdout && break; sleep 0.05; done
+    }; """
+
+    def test_a_killed_sweep_leaves_the_output_so_far_masked(self):
+        script = 'printf "%s\\nstep 7\\r%.8s" "$*" "$2"; seen "step 7"; '
+        script += 'kill -KILL $(cut -d" " -f4 /proc/$PPID/stat)'
+        output = self.study_output(self.SEEN + script, "--token", S)
+        self.assertEqual(output, b"--token ***\nstep 7\r")
         self.assertEqual(list(self.folder.rglob("result.json")), [])
+
+    def test_a_study_follows_output_that_the_program_begins_anew(self):
+        script = 'echo first; seen first; echo "$2 and a longer line" >/dev/stdout'
+        output = self.study_output(self.SEEN + script, "--token", S)
+        self.assertEqual(output, b"first\n*** and a longer line\n")
 
     def test_the_spool_is_private_whatever_the_umask(self):
         look = '"$@"; stat -c "%a %u" "$KERNSCOPE_SESSION"; id -u'
