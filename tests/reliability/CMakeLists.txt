@@ -18,12 +18,13 @@ foreach(target old_runtime old_runtime_user)
   target_link_libraries(${target} PRIVATE c)
 endforeach()
 
+# Not among the programs, which the GPU kit takes along.
 add_library(early_calls SHARED programs/early_calls.cpp)
 target_link_options(early_calls PRIVATE LINKER:-z,now)
 add_executable(early_calls_user programs/old_runtime_user.cpp)
 set_target_properties(early_calls early_calls_user PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(early_calls_user PRIVATE early_calls cuda_headers ${CMAKE_DL_LIBS})
 
 kernscope_tests(reliability_test kernscope_store SLOW "Slow*:*DataLoader*")

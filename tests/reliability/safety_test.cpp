@@ -213,7 +213,7 @@ TEST_F(Safety, Jemalloc) {
 }
 
 TEST_F(Safety, CallsWhileTheProgramIsStillBeingLinked) {
-  const Outcome outcome = run(recording({program("early_calls_user")}));
+  const Outcome outcome = run(recording({built_file("tests/early_calls_user")}));
   EXPECT_EQ(outcome.exit_code, 5);
   EXPECT_EQ(outcome.out, "3\n");
   EXPECT_EQ(sql("SELECT name FROM marks"), "old");
