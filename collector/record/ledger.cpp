@@ -23,22 +23,25 @@ std::int64_t Ledger::widen(std::uint32_t id) {
   return wide;
 }
 
-// Null for an id so old that it has been forgotten.
-Ledger::Page* Ledger::page_for(std::int64_t id) {
-  const std::int64_t number = id >> page_bits;
+const Ledger::Page* Ledger::find_page(std::int64_t number) const {
   if (cached_page_ != nullptr && number == cached_number_) return cached_page_;
-  auto page = pages_.find(number);
-  if (page == pages_.end()) {
-    if (number < forgotten_below_) return nullptr;
-    if (pages_.size() >= recent_pages) forget_old_pages();
-    page = pages_.try_emplace(number).first;
-  }
+  const auto page = pages_.find(number);
+  if (page == pages_.end()) return nullptr;
   cached_number_ = number;
   return cached_page_ = &page->second;
 }
 
+// Null for an id so old that it has been forgotten.
+Ledger::Page* Ledger::page_for(std::int64_t id) {
+  const std::int64_t number = id >> page_bits;
+  if (const Page* page = find_page(number)) return const_cast<Page*>(page);
+  if (number < forgotten_below_) return nullptr;
+  if (pages_.size() >= recent_pages) forget_old_pages();
+  return &pages_[number];
+}
+
 void Ledger::forget_old_pages() {
-  last_read_ = {};
+  cached_page_ = nullptr;
   forgotten_below_ = pages_.rbegin()->first - recent_pages + 1;
   for (auto page = pages_.begin(); page->first < forgotten_below_;) {
     page = page->second.waiting == 0 || pages_.size() >= max_pages ? pages_.erase(page) : ++page;
@@ -67,13 +70,8 @@ bool Ledger::add_call(std::int64_t id, bool from_record, Expect expect, bool kep
 }
 
 std::uint8_t Ledger::state_of(std::int64_t id) const {
-  auto& [number, page] = last_read_;
-  if (page == nullptr || number != id >> page_bits) {
-    const auto found = pages_.find(id >> page_bits);
-    if (found == pages_.end()) return 0;
-    last_read_ = {found->first, &found->second};
-  }
-  return page->states[id % page->states.size()];
+  const Page* page = find_page(id >> page_bits);
+  return page != nullptr ? page->states[id % page->states.size()] : 0;
 }
 
 bool Ledger::has_call(std::int64_t id) const {

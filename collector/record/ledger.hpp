@@ -57,13 +57,13 @@ class Ledger {
   };
 
   std::uint8_t state_of(std::int64_t id) const;
+  const Page* find_page(std::int64_t number) const;
   Page* page_for(std::int64_t id);
   void forget_old_pages();
 
   std::map<std::int64_t, Page> pages_;
-  std::int64_t cached_number_ = 0;
-  Page* cached_page_ = nullptr;
-  mutable std::pair<std::int64_t, const Page*> last_read_;
+  mutable std::int64_t cached_number_ = 0;
+  mutable const Page* cached_page_ = nullptr;
   std::int64_t forgotten_below_ = INT64_MIN;  // A page number.
   std::int64_t latest_id_ = 0;
   Counts counts_;
