@@ -157,6 +157,7 @@ std::size_t native_site(spool::Clock clock, const void* frame) {
   if (memo.key == 0) return no_site;
   const std::size_t index = find_site(*reads, key_of(memo.key, clock));
   if (index == no_site) return walk_to_site(clock, frame, &memo);
+  catch_up_with_calls(*reads);
   reads->stacks.passed(memo.key);
   return index;
 }
@@ -205,9 +206,7 @@ __attribute__((flatten)) void note_native_read(spool::Clock clock, const void* f
   if (!sees_reads()) return;
   const Busy busy;
   const std::size_t index = native_site(clock, frame);
-  if (index == no_site) return;
-  catch_up_with_calls(*thread_reads);
-  keep(*thread_reads, index);
+  if (index != no_site) keep(*thread_reads, index);
 }
 
 void note_call_for_clock_reads() {
