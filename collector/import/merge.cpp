@@ -199,6 +199,7 @@ void merge_descriptions(std::span<const model::Recording> recordings, const Axis
   catalog.run = merged_run(recordings, axis);
   catalog.windows = merged_windows(recordings, axis);
   catalog.notices = merged_notices(recordings);
+  catalog.job = merged_job(recordings);
   for (const model::Recording& recording : recordings) {
     const std::vector<model::Conditions>& conditions = recording.catalog().conditions;
     catalog.conditions.insert(catalog.conditions.end(), conditions.begin(), conditions.end());

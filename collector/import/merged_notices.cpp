@@ -30,23 +30,6 @@ bool has_notice(const Catalog& catalog, std::string_view id) {
   return std::ranges::count(catalog.notices, id, &Notice::id) > 0;
 }
 
-std::int32_t job_size_of(const Catalog& catalog) {
-  std::int32_t size = 0;
-  for (const Notice& notice : catalog.notices) size = std::max(size, model::job_size_in(notice));
-  return size;
-}
-
-// A rank that died before it used CUDA is no process of its file, but a notice names it.
-model::Ranks ranks_without_processes(const Catalog& catalog) {
-  model::Ranks ranks;
-  for (const Notice& notice : catalog.notices) {
-    ranks.merge(model::silent_ranks_in(notice));
-    const std::int32_t own = model::own_rank_in(notice);
-    if (own >= 0 && model::ranks_of(catalog).empty()) ranks.insert(own);
-  }
-  return ranks;
-}
-
 struct Job {
   std::int32_t size = 0;  // 0 if no file says.
   model::Ranks with_processes, present;
@@ -56,15 +39,15 @@ struct Job {
 Job job_of(Recordings recordings) {
   Job job;
   for (const model::Recording& recording : recordings) {
-    job.size = std::max(job.size, job_size_of(recording.catalog()));
+    job.size = std::max(job.size, model::job_size_of(recording.catalog()));
     job.with_processes.merge(model::ranks_of(recording.catalog()));
   }
   const bool is_size_right = job.with_processes.lower_bound(job.size) == job.with_processes.end();
   for (const model::Recording& recording : recordings) {
     model::Ranks& ranks = job.ranks_by_file.emplace_back(model::ranks_of(recording.catalog()));
     // A smaller job is an outer one, as Slurm's round torchrun, and its ranks are machines.
-    if (is_size_right && job_size_of(recording.catalog()) == job.size) {
-      ranks.merge(ranks_without_processes(recording.catalog()));
+    if (is_size_right && model::job_size_of(recording.catalog()) == job.size) {
+      ranks.merge(model::silent_ranks_of(recording.catalog()));
     }
     job.present.insert(ranks.begin(), ranks.end());
   }
@@ -128,11 +111,8 @@ std::string text_of(const Notice& notice, std::span<const Account> accounts, con
 }
 
 // The ranks that one file lacks may be in another.
-std::vector<Notice> absent_ranks(const Job& job) {
-  const std::optional<Notice> absent = model::ranks_without_files(job.size, job.present);
-  if (!absent) return {};
-  const std::optional<Notice> silent = model::silent_ranks(job.present, job.with_processes);
-  return silent ? std::vector{*absent, *silent} : std::vector{*absent};
+model::JobAccount absent_ranks(const Job& job) {
+  return model::ranks_without_files(job.size, job.present, job.with_processes);
 }
 
 }  // namespace
@@ -140,7 +120,7 @@ std::vector<Notice> absent_ranks(const Job& job) {
 std::vector<Notice> merged_notices(Recordings recordings) {
   if (recordings.size() == 1) return recordings.front().catalog().notices;
   const Job job = job_of(recordings);
-  std::vector<Notice> notices = absent_ranks(job);
+  std::vector<Notice> notices = absent_ranks(job).notices;
 
   std::vector<std::string> ids;
   std::map<std::string, std::pair<Notice, std::vector<Account>>> by_id;
@@ -161,6 +141,11 @@ std::vector<Notice> merged_notices(Recordings recordings) {
     notices.push_back({id, text_of(merged, accounts, job), merged.data_missing});
   }
   return notices;
+}
+
+std::vector<model::JobEntry> merged_job(Recordings recordings) {
+  if (recordings.size() == 1) return recordings.front().catalog().job;
+  return absent_ranks(job_of(recordings)).entries;
 }
 
 std::string merged_ending(Recordings recordings) {

@@ -118,6 +118,14 @@ struct Notice {
   bool operator==(const Notice&) const = default;
 };
 
+/// What is known of a job besides its processes. model/ranks.hpp reads and writes these.
+struct JobEntry {
+  std::int32_t size = 0;        // 0 if unknown.
+  std::int32_t rank = unknown;  // One that ran, but has no process here.
+
+  bool operator==(const JobEntry&) const = default;
+};
+
 struct Catalog {
   Run run;
   std::vector<std::string> strings{""};  // Valid UTF-8, but any character may occur.
@@ -132,6 +140,7 @@ struct Catalog {
   std::vector<Stream> streams;
   std::vector<Window> windows;  // When capture was on, in order. Empty: throughout.
   std::vector<Notice> notices;
+  std::vector<JobEntry> job;
 
   const Label& label(const Event& event) const { return labels[event.label]; }
   const Track& track(const Event& event) const { return tracks[event.track]; }

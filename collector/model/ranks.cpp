@@ -4,17 +4,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
-#include <sstream>
 
 namespace kernscope::model {
 namespace {
 
 constexpr std::size_t most_stretches = 8;
 constexpr std::size_t telling_letters = 64;  // A kernel's name goes on with its arguments.
-constexpr std::string_view size_prefix = "The job has ", rank_prefix = "this file is of rank ";
-constexpr char own_rank_id[] = "own-rank", silent_ranks_id[] = "silent-ranks";
-constexpr std::size_t most_silent_ranks = 1 << 16;  // A damaged file could name billions.
+constexpr char missing_ranks_id[] = "missing-ranks", own_rank_id[] = "own-rank",
+               silent_ranks_id[] = "silent-ranks";
 
 using Words = std::initializer_list<std::string_view>;
 using Stretches = std::vector<std::pair<std::int32_t, std::int32_t>>;
@@ -43,12 +40,11 @@ bool involves_all(std::string_view letters) {
          is_call(letters, {"barrier", "allreduce", "allgather", "alltoall", "reducescatter"});
 }
 
-std::string text_of(const Stretches& stretches, std::string_view noun = "rank",
-                    std::size_t most = most_stretches) {
+std::string text_of(const Stretches& stretches, std::string_view noun = "rank") {
   const bool is_one = stretches.size() == 1 && stretches[0].first == stretches[0].second;
   std::string text = std::string(noun) + (is_one ? " " : "s ");
   for (std::size_t index = 0; index < stretches.size(); ++index) {
-    if (index == most) return text + " and more";
+    if (index == most_stretches) return text + " and more";
     const auto [first, last] = stretches[index];
     text += fmt::format("{}{}", index > 0 ? ", " : "", first);
     if (last > first) text += fmt::format("-{}", last);
@@ -77,11 +73,15 @@ Stretches absent_from(std::int32_t job_size, const Ranks& present) {
   return absent;
 }
 
-std::int32_t number_after(std::string_view prefix, std::string_view text, std::int32_t otherwise) {
-  if (const std::size_t start = text.find(prefix); start != std::string_view::npos) {
-    std::from_chars(text.begin() + start + prefix.size(), text.end(), otherwise);
-  }
-  return otherwise;
+JobAccount account_of_missing(const std::string& text, std::int32_t job_size, Ranks silent,
+                              const Ranks& with_processes) {
+  JobAccount account{{{missing_ranks_id, text, true}}, {{job_size}}};
+  for (const std::int32_t rank : with_processes) silent.erase(rank);
+  if (silent.empty()) return account;
+  account.notices.push_back(
+      {silent_ranks_id, ranks_text(silent, "Rank") + " ran, but recorded no CUDA or NVTX call."});
+  for (const std::int32_t rank : silent) account.entries.push_back({job_size, rank});
+  return account;
 }
 
 }  // namespace
@@ -114,67 +114,60 @@ bool ends_together(Kind kind, std::string_view name) {
          letters.find("broadcast") == std::string::npos;
 }
 
-std::optional<Notice> missing_ranks(std::int32_t job_size, const Ranks& present) {
-  const Stretches absent = absent_from(job_size, present);
-  if (absent.empty()) return std::nullopt;
-  return Notice{missing_ranks_id,
-                fmt::format("{}{} ranks, and nothing of {} is recorded. kernscope sees only the "
-                            "machine that it runs on. Start it on each, as in `mpirun kernscope -o "
-                            "r%p-%h.kscope ./app`, and report on the files together.",
-                            size_prefix, job_size, text_of(absent)),
-                true};
+std::int32_t job_size_of(const Catalog& catalog) {
+  std::int32_t size = 0;
+  for (const JobEntry& entry : catalog.job) size = std::max(size, entry.size);
+  return size;
 }
 
-std::optional<Notice> ranks_without_files(std::int32_t job_size, const Ranks& present) {
+Ranks silent_ranks_of(const Catalog& catalog) {
+  Ranks ranks;
+  for (const JobEntry& entry : catalog.job) {
+    if (entry.rank >= 0) ranks.insert(entry.rank);
+  }
+  return ranks;
+}
+
+void JobAccount::write_to(Catalog& catalog) const {
+  std::erase_if(catalog.notices, tells_of_other_ranks);
+  catalog.notices.insert(catalog.notices.end(), notices.begin(), notices.end());
+  catalog.job = entries;
+}
+
+JobAccount own_rank(std::int32_t job_size, std::int32_t rank, const Ranks& with_processes) {
+  if (job_size < 2 || rank < 0 || rank >= job_size) return {};
+  const Notice notice{own_rank_id, fmt::format("The job has {} ranks, and this file is of rank {}.",
+                                               job_size, rank)};
+  return {{notice}, {{job_size, with_processes.empty() ? rank : unknown}}};
+}
+
+JobAccount missing_ranks(std::int32_t job_size, const Ranks& present, const Ranks& with_processes) {
+  const Stretches absent = absent_from(job_size, present);
+  if (absent.empty()) return {};
+  return account_of_missing(
+      fmt::format("The job has {} ranks, and nothing of {} is recorded. kernscope sees only the "
+                  "machine that it runs on. Start it on each, as in `mpirun kernscope -o "
+                  "r%p-%h.kscope ./app`, and report on the files together.",
+                  job_size, text_of(absent)),
+      job_size, present, with_processes);
+}
+
+JobAccount ranks_without_files(std::int32_t job_size, const Ranks& present,
+                               const Ranks& with_processes) {
   const std::int32_t highest = present.empty() ? -1 : *present.rbegin();
   const Stretches absent = absent_from(std::max(job_size, highest), present);
-  if (absent.empty()) return std::nullopt;
+  if (absent.empty()) return {};
+  const bool knows_size = job_size > highest;
   const std::string size =
-      job_size > highest ? std::to_string(job_size) : fmt::format("at least {}", highest + 1LL);
-  return Notice{missing_ranks_id,
-                fmt::format("{}{} ranks, and nothing of {} is in these files.", size_prefix, size,
-                            text_of(absent)),
-                true};
-}
-
-std::optional<Notice> own_rank(std::int32_t job_size, std::int32_t rank) {
-  if (job_size < 2 || rank < 0 || rank >= job_size) return std::nullopt;
-  return Notice{own_rank_id,
-                fmt::format("{}{} ranks, and {}{}.", size_prefix, job_size, rank_prefix, rank)};
-}
-
-std::optional<Notice> silent_ranks(Ranks present, const Ranks& with_processes) {
-  for (const std::int32_t rank : with_processes) present.erase(rank);
-  if (present.empty()) return std::nullopt;
-  return Notice{silent_ranks_id, text_of(stretches_of(present), "Rank", present.size()) +
-                                     " ran, but recorded no CUDA or NVTX call."};
+      knows_size ? std::to_string(job_size) : fmt::format("at least {}", highest + 1LL);
+  return account_of_missing(
+      fmt::format("The job has {} ranks, and nothing of {} is in these files.", size,
+                  text_of(absent)),
+      knows_size ? job_size : 0, present, with_processes);
 }
 
 bool tells_of_other_ranks(const Notice& notice) {
   return notice.id == missing_ranks_id || notice.id == own_rank_id || notice.id == silent_ranks_id;
-}
-
-std::int32_t job_size_in(const Notice& notice) {
-  return tells_of_other_ranks(notice) ? number_after(size_prefix, notice.text, 0) : 0;
-}
-
-std::int32_t own_rank_in(const Notice& notice) {
-  return notice.id == own_rank_id ? number_after(rank_prefix, notice.text, -1) : -1;
-}
-
-Ranks silent_ranks_in(const Notice& notice) {
-  Ranks ranks;
-  if (notice.id != silent_ranks_id) return ranks;
-  std::istringstream words(notice.text);
-  std::size_t count = 0;
-  for (std::string word; words >> word;) {
-    const std::int32_t first = number_after("", word, -1), last = number_after("-", word, first);
-    for (std::int64_t rank = first; first >= 0 && rank <= last; ++rank) {
-      if (++count > most_silent_ranks) return ranks;
-      ranks.insert(static_cast<std::int32_t>(rank));
-    }
-  }
-  return ranks;
 }
 
 }  // namespace kernscope::model

@@ -1,7 +1,6 @@
 // What the ranks of a job do together, and how they are named.
 #pragma once
 
-#include <optional>
 #include <set>
 #include <string_view>
 
@@ -22,24 +21,32 @@ bool waits_for_ranks(std::string_view range);
 /// Whether such a kernel or range ends at nearly one moment on all ranks that take part.
 bool ends_together(Kind kind, std::string_view name);
 
-inline constexpr char missing_ranks_id[] = "missing-ranks";
+/// 0 if the file does not say.
+std::int32_t job_size_of(const Catalog& catalog);
 
-/// For one machine's recording of a job. Nothing if all of the job's ranks are present.
-std::optional<Notice> missing_ranks(std::int32_t job_size, const Ranks& present);
+/// Those that ran but left no process, as when one dies before it uses CUDA.
+Ranks silent_ranks_of(const Catalog& catalog);
+
+/// A file's account of its job: in words for people, and in numbers for a later merge.
+struct JobAccount {
+  std::vector<Notice> notices;
+  std::vector<JobEntry> entries;
+
+  /// Takes the place of the catalog's present account.
+  void write_to(Catalog& catalog) const;
+};
+
+/// For the file of one rank, which is whole without the others'. Empty if there are none.
+JobAccount own_rank(std::int32_t job_size, std::int32_t rank, const Ranks& with_processes);
+
+/// For one machine's recording of a job. Empty if all of the job's ranks are present.
+JobAccount missing_ranks(std::int32_t job_size, const Ranks& present, const Ranks& with_processes);
 
 /// The same for several files. A job of unknown size, given as 0, reaches to its highest rank.
-std::optional<Notice> ranks_without_files(std::int32_t job_size, const Ranks& present);
+JobAccount ranks_without_files(std::int32_t job_size, const Ranks& present,
+                               const Ranks& with_processes);
 
-/// For the file of one rank, which is whole without the others'. Nothing if there are none.
-std::optional<Notice> own_rank(std::int32_t job_size, std::int32_t rank);
-
-/// Goes with a notice of missing ranks, so that a later merge does not miss these too.
-std::optional<Notice> silent_ranks(Ranks present, const Ranks& with_processes);
-
-/// Whether it is one of those four. Their text is the only place where a file keeps these numbers.
+/// Whether it is part of such an account.
 bool tells_of_other_ranks(const Notice& notice);
-std::int32_t job_size_in(const Notice& notice);  // 0 if it does not say.
-std::int32_t own_rank_in(const Notice& notice);  // -1 if it does not say.
-Ranks silent_ranks_in(const Notice& notice);
 
 }  // namespace kernscope::model

@@ -53,25 +53,22 @@ void remember_own_rank(const std::string& spool_folder) {
 
 void note_ranks(const std::string& spool_folder, model::Catalog& catalog) {
   auto own = ranks_in(spool_folder, own_prefix);
-  std::vector<model::Notice> notices;
+  const model::Ranks with_processes = model::ranks_of(catalog);
+  model::JobAccount ours, of_launched;
   for (const auto& [size, ranks] : own) {
-    if (auto notice = model::own_rank(size, *ranks.begin())) notices = {std::move(*notice)};
+    model::JobAccount account = model::own_rank(size, *ranks.begin(), with_processes);
+    if (!account.notices.empty()) ours = std::move(account);
   }
   // Behind the launcher, each of that job's ranks has a kernscope of its own. A Slurm step inside
   // another may have the same size, and then shows more ranks than ours.
+  bool has_launched = false;
   for (const auto& [size, ranks] : ranks_in(spool_folder, spool::rank_file_prefix)) {
     if (ranks == own[size]) continue;
-    // The ranks in the file are then those of the inner job.
-    std::erase_if(notices, [](const auto& told) { return model::own_rank_in(told) >= 0; });
-    const std::optional<model::Notice> missing = model::missing_ranks(size, ranks);
-    if (!missing) continue;
-    notices = {*missing};
-    if (auto silent = model::silent_ranks(ranks, model::ranks_of(catalog))) {
-      notices.push_back(std::move(*silent));
-    }
+    has_launched = true;  // The ranks in the file are then those of the inner job.
+    model::JobAccount account = model::missing_ranks(size, ranks, with_processes);
+    if (!account.notices.empty()) of_launched = std::move(account);
   }
-  std::erase_if(catalog.notices, model::tells_of_other_ranks);
-  for (model::Notice& notice : notices) catalog.set_notice(std::move(notice));
+  (has_launched ? of_launched : ours).write_to(catalog);
 }
 
 void note_absent_job(const std::string& spool_folder, model::Catalog& catalog) {

@@ -79,6 +79,9 @@ void check_run(const model::Catalog& catalog) {
   check(catalog.run.start <= catalog.run.end);
   check_between<std::int64_t>(catalog.run.dropped, 0, model::max_total);
   model::TotalsGuard::check_span(catalog);
+  for (const model::JobEntry& entry : catalog.job) {
+    check(entry.size >= 0 && entry.rank >= model::unknown);
+  }
   model::Ns reached = INT64_MIN;
   for (const model::Window& window : catalog.windows) {
     check_between(model::checked_time(window.start), reached, model::checked_time(window.end));

@@ -105,7 +105,10 @@ model::Recording read_index(Database database) {
   database.allow_scans();
   catalog.run = read_run(database);
   check_length(database);
-  const auto read = [&](std::string_view table, auto& rows) { read_rows(database, table, rows); };
+  const bool has_job = database.integer("PRAGMA user_version") >= 2;
+  const auto read = [&](std::string_view table, auto& rows) {
+    if (has_job || table != job_table) read_rows(database, table, rows);
+  };
   growing_tables(read, catalog);
   changing_tables(read, catalog);
   std::vector<model::Block> blocks;

@@ -11,6 +11,8 @@ namespace kernscope::store {
 /// The events table and the documented views.
 extern const std::string_view events_and_views_sql;
 
+inline constexpr std::string_view job_table = "_job";  // Format 1 lacks it.
+
 /// Calls `field(column, member)` for each column of the row, const or not.
 template <typename Row, typename Visitor>
 void fields(Row& row, Visitor&& field) {
@@ -67,6 +69,8 @@ void fields(Row& row, Visitor&& field) {
     KERNSCOPE_FIELD(kind), KERNSCOPE_FIELD(priority), KERNSCOPE_FIELD(name);
   } else if constexpr (std::is_same_v<Plain, model::Window>) {
     field("start_ns", row.start), field("end_ns", row.end);
+  } else if constexpr (std::is_same_v<Plain, model::JobEntry>) {
+    KERNSCOPE_FIELD(size), KERNSCOPE_FIELD(rank);
   } else {
     static_assert(std::is_same_v<Plain, model::Notice>);
     field("name", row.id), KERNSCOPE_FIELD(text), KERNSCOPE_FIELD(data_missing);
@@ -94,6 +98,7 @@ void changing_tables(Visitor&& table, Catalogs&... catalogs) {
   table("_streams", catalogs.streams...);
   table("_windows", catalogs.windows...);
   table("_notices", catalogs.notices...);
+  table(job_table, catalogs.job...);
 }
 
 // An event row holds its start and its correlation as offsets from its block's, which halves them.

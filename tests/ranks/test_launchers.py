@@ -3,9 +3,11 @@
 import os
 import shlex
 import shutil
+import sqlite3
 import subprocess
 import sys
 import unittest
+from contextlib import closing
 from xml.etree import ElementTree
 
 from rank_case import APP, RANK_PROGRAM, RankCase
@@ -158,6 +160,13 @@ class Endings(LauncherCase):
             self.assertIn("7 ranks, and nothing of ranks 3, 6 is", told["missing-ranks"])
             self.assertRegex(told["failed-ranks"], "^Ranks 1-2, 5: .* exit code 3")
             self.assertRegex(told["silent-ranks"], "^Ranks 1-2, 5 ran")
+
+    def test_a_merge_does_not_depend_on_the_words_of_notices(self):
+        files = [self.run_rank(0, 4, self.WORK), self.run_rank(2, 4, "")]
+        for name in files:
+            with closing(sqlite3.connect(self.folder / name)) as database, database:
+                database.execute("UPDATE _notices SET text = 'redacted'")
+        self.assertIn("4 ranks, and nothing of ranks 1, 3 is", self.told(*files)["missing-ranks"])
 
     def run_node(self, node, script):
         """As `srun kernscope torchrun` does on two machines, of which each has two ranks."""

@@ -222,7 +222,7 @@ class Converter {
 
   void add_notices(const Header& header) {
     model::Catalog& catalog = intake_.catalog();
-    if (auto own = model::own_rank(header.job_size, header.rank)) catalog.set_notice(*own);
+    model::own_rank(header.job_size, header.rank, model::ranks_of(catalog)).write_to(catalog);
     if (!header.complete) {
       catalog.set_notice({"incomplete-source",
                           "The recording that this trace was made from was incomplete.", true});
