@@ -43,7 +43,7 @@ std::vector<std::string> command_of(std::int64_t pid) {
 // Only a parent learns how a process has ended, unless it says so itself.
 Ending ending_of(const spool::Session& shared) {
   if (shared.root_exited) return {fmt::format("exit code {}", shared.root_exit_code.load())};
-  return shared.root_has_left ? Ending{} : Ending{"killed", Ending::unknown_signal};
+  return shared.root_ends_unseen ? Ending{} : Ending{"killed", Ending::unknown_signal};
 }
 
 void collect(std::int64_t pid, const Options& options) {

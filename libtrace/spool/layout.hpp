@@ -56,7 +56,7 @@ struct Session {
 
   // Under bare LD_PRELOAD the first process waits at its exit until it is released.
   std::atomic<bool> root_exited, root_released;
-  std::atomic<bool> root_has_left;  // By an exec of a program that does not load libtrace.
+  std::atomic<bool> root_ends_unseen;  // After a seccomp filter, or an exec that drops libtrace.
   std::atomic<std::int32_t> root_exit_code;
   std::atomic<std::uint64_t> heartbeat;
 

@@ -8,6 +8,7 @@
 
 #include "trace/native_stack.hpp"
 #include "trace/python_stack.hpp"
+#include "trace/sandbox.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/thread_state.hpp"
 
@@ -192,6 +193,10 @@ void start_timer_audit() {
   audits_timers = true;
 }
 
+void stop_timer_audit() {
+  audits_timers = false;
+}
+
 void note_python_read(spool::Clock clock) {
   if (!sees_reads()) return;
   const Busy busy;
@@ -232,7 +237,7 @@ void release_clock_reads() {
 void forget_clock_reads_after_fork() {
   called_since_main_read = process_made_call = thread_made_call = false;
   // The fork may have come from a signal handler that interrupted a read.
-  if (!Busy::is_on()) release_clock_reads();
+  if (!Busy::is_on() && !must_keep_still()) release_clock_reads();
 }
 
 }  // namespace kernscope::trace

@@ -8,6 +8,7 @@ namespace kernscope::trace {
 
 /// Until this is called, reads pass unseen.
 void start_timer_audit();
+void stop_timer_audit();
 
 // Call these just before the clock is read. `frame` is that of the stand-in for the C library's.
 void note_python_read(spool::Clock clock);

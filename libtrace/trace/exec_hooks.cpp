@@ -83,12 +83,12 @@ int with_our_variables(Words environment, auto start) {
 
 int exec_with(auto exec, auto file, Words arguments, Words environment) {
   flush_for_good();
-  note_root_exec(true);
+  note_unseen_ending(true);
   note_departure(spool::Departure::exec);
   const int result =
       with_our_variables(environment, [&](Words all) { return exec(file, arguments, all); });
   note_departure(spool::Departure::none);
-  note_root_exec(false);
+  note_unseen_ending(false);
   resume_flushing();
   return result;
 }

@@ -8,6 +8,7 @@
 
 #include "trace/flusher.hpp"
 #include "trace/guest.hpp"
+#include "trace/sandbox.hpp"
 
 namespace kernscope::trace {
 namespace {
@@ -53,7 +54,8 @@ const NextFunctions& next() {
 }
 
 bool wants_flush(int signal) {
-  return std::ranges::count(fatal_signals, signal) != 0 && flushing_process == getpid();
+  return std::ranges::count(fatal_signals, signal) != 0 && !must_keep_still() &&
+         flushing_process == getpid();
 }
 
 bool is_handled_by(int signal, Handler handler) {

@@ -10,6 +10,7 @@
 #include "trace/api_tracing.hpp"
 #include "trace/clock_reads.hpp"
 #include "trace/own_threads.hpp"
+#include "trace/sandbox.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/thread_state.hpp"
 
@@ -21,6 +22,10 @@ constexpr std::int64_t first_period_ms = 60, period_ms = 500;
 
 constinit std::atomic<pid_t> owner{0};
 constinit std::atomic<std::uint32_t> finals_asked{0}, finals_done{0};
+
+bool is_owner() {
+  return !must_keep_still() && owner == getpid();
+}
 
 void sleep_while(std::atomic<std::uint32_t>& word, std::uint32_t value, std::int64_t ms) {
   const timespec timeout{ms / 1000, ms % 1000 * 1'000'000};
@@ -88,7 +93,7 @@ bool start_flusher() {
 }
 
 void flush_for_good(std::int64_t deadline_ms) {
-  if (owner != getpid()) return;
+  if (!is_owner()) return;
   const int saved_errno = errno;
   flush_clock_reads();
   const std::uint32_t ticket = ++finals_asked;
@@ -102,7 +107,7 @@ void flush_for_good(std::int64_t deadline_ms) {
 }
 
 void resume_flushing() {
-  if (owner == getpid()) process_header()->gpu_state = spool::GpuState::recording;
+  if (is_owner()) process_header()->gpu_state = spool::GpuState::recording;
 }
 
 }  // namespace kernscope::trace

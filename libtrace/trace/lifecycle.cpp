@@ -15,6 +15,7 @@
 #include "trace/python_clocks.hpp"
 #include "trace/python_stack.hpp"
 #include "trace/sampling.hpp"
+#include "trace/sandbox.hpp"
 #include "trace/spool_file.hpp"
 #include "trace/thread_state.hpp"
 #include "trace/unwinder.hpp"
@@ -62,7 +63,7 @@ void in_forked_child() {
   restart_threads_after_fork();
   forget_clock_reads_after_fork();
   unlock_texts_after_fork();
-  restart_sampling_after_fork(!had_cuda);
+  restart_sampling_after_fork(!had_cuda && !must_keep_still());
 }
 
 void watch_the_program() {
@@ -80,6 +81,7 @@ __attribute__((constructor)) void on_load() {
   find_real_clocks();
   prepare_tick_hooks();
   prepare_signal_hooks();
+  prepare_sandbox_hook();
   create_thread_end_key();
   pthread_atfork(nullptr, nullptr, in_forked_child);
   start_collector_if_preloaded();

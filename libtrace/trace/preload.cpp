@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "trace/guest.hpp"
+#include "trace/sandbox.hpp"
 #include "trace/spool_file.hpp"
 
 namespace kernscope::trace {
@@ -92,16 +93,16 @@ void start_collector_if_preloaded() {
   if (pid != nullptr && std::atoi(pid) == getpid()) {
     root = getpid();
     root_session = session();
-    note_root_exec(false);
+    note_unseen_ending(false);
   }
 }
 
 bool is_root_process() {
-  return root_session != nullptr && root == getpid();
+  return root_session != nullptr && !must_keep_still() && root == getpid();
 }
 
-void note_root_exec(bool under_way) {
-  if (is_root_process()) root_session->root_has_left = under_way;
+void note_unseen_ending(bool is_unseen) {
+  if (is_root_process()) root_session->root_ends_unseen = is_unseen;
 }
 
 void await_collector(int exit_code) {

@@ -10,8 +10,8 @@ void start_collector_if_preloaded();
 /// Whether this is the process that did so, perhaps before an exec.
 bool is_root_process();
 
-/// If that process replaces its program, the new one may not say how it ends.
-void note_root_exec(bool under_way);
+/// That process may not say how it ends, once it has replaced its program or has a seccomp filter.
+void note_unseen_ending(bool is_unseen);
 
 /// In that process, waits until the file is finished, or the collector has died or hangs.
 void await_collector(int exit_code);

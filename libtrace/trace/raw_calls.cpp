@@ -1,11 +1,13 @@
-// Some programs make the system calls for signals themselves, to reach those that glibc withholds.
-// When this library is preloaded it stands in for syscall(), and gets out of their way in time.
+// Some programs make the system calls for signals and seccomp themselves, to reach what glibc
+// withholds. When this library is preloaded it stands in for syscall(), and gets out of their way
+// in time.
 #include "trace/raw_calls.hpp"
 
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "trace/guest.hpp"
+#include "trace/sandbox.hpp"
 #include "trace/user_ticks.hpp"
 
 #if defined(__x86_64__)
@@ -28,11 +30,13 @@ void before_call(int number, int first, const void* second) asm("kernscope_befor
 __attribute__((used)) void before_call(int number, int first, const void* second) {
   if (number == SYS_rt_sigaction) before_raw_action(first);
   if (number == SYS_rt_sigprocmask && second != nullptr) before_raw_mask(first);
+  watch_for_sandbox(number, first);
 }
 
 // It leaves the stack as it came. A compiler would write the last argument back to where a caller
 // that passes fewer may keep a futex, and a clone must return on its new stack.
-static_assert(SYS_rt_sigaction == 13 && SYS_rt_sigprocmask == 14);
+static_assert(SYS_rt_sigaction == 13 && SYS_rt_sigprocmask == 14 && SYS_prctl == 157 &&
+              SYS_seccomp == 317);
 asm(R"(
   .pushsection .text
   .globl syscall
@@ -42,9 +46,13 @@ syscall:
   endbr64
   cmpq $0, kernscope_next_syscall(%rip)
   je kernscope_enter_kernel
-  leal -13(%rdi), %r11d
-  cmpl $1, %r11d
-  ja 1f
+  .irp number, 13, 14, 157
+  cmpl $\number, %edi
+  je 2f
+  .endr
+  cmpl $317, %edi
+  jne 1f
+2:
   .irp register, rax, rdi, rsi, rdx, rcx, r8, r9
   pushq %\register
   .cfi_adjust_cfa_offset 8

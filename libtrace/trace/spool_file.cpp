@@ -12,6 +12,7 @@
 
 #include "spool/job.hpp"
 #include "trace/guest.hpp"
+#include "trace/sandbox.hpp"
 
 namespace kernscope::trace {
 namespace {
@@ -188,6 +189,10 @@ spool::ProcessHeader* process_header() {
   return header_locked();
 }
 
+bool has_spool_file() {
+  return state.header != nullptr;
+}
+
 spool::Chunk* take_chunk(std::uint32_t writer, std::int32_t thread) {
   const Unnoticed unnoticed;
   const Locked locked(state.mutex);
@@ -219,6 +224,7 @@ void count_dropped_record() {
 }
 
 void note_departure(spool::Departure how, int exit_code) {
+  if (must_keep_still()) return;
   // The child of a vfork shares its parent's header.
   spool::ProcessHeader* header = state.header;
   if (header != nullptr && header->pid == getpid()) header->departure = how;

@@ -23,6 +23,9 @@ bool collector_is_alive();
 /// Null if this process cannot record.
 spool::ProcessHeader* process_header();
 
+/// Whether that has been asked for, with success.
+bool has_spool_file();
+
 /// An empty chunk for this writer. Null if the spool is full or closed.
 spool::Chunk* take_chunk(std::uint32_t writer, std::int32_t thread);
 

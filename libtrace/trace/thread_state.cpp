@@ -9,6 +9,7 @@
 
 #include "trace/clock_reads.hpp"
 #include "trace/sampling.hpp"
+#include "trace/sandbox.hpp"
 #include "trace/spool_file.hpp"
 
 namespace kernscope::trace {
@@ -27,6 +28,7 @@ void start_writer(ThreadState& state) {
 }
 
 void end_thread(void* /*unused*/) {
+  if (must_keep_still()) return;
   flush_clock_reads();
   Busy::for_good();
   release_clock_reads();

@@ -12,6 +12,7 @@
 
 #include "trace/guest.hpp"
 #include "trace/raw_calls.hpp"
+#include "trace/sandbox.hpp"
 
 #if defined(__x86_64__)
 
@@ -65,14 +66,9 @@ void delete_timer(std::atomic<int>& timer) {
   if (const int id = timer.exchange(0) - 1; id >= 0) syscall(SYS_timer_delete, id);
 }
 
-void end_all_ticks() {
-  gave_signal_back = true;
-  for (std::atomic<int>& timer : timers) delete_timer(timer);
-}
-
 // A child that no fork handler has seen has its parent's variables, but not its timers.
 bool owns_timer() {
-  return ticks.timer != nullptr && ticks.thread == syscall(SYS_gettid);
+  return ticks.timer != nullptr && !must_keep_still() && ticks.thread == syscall(SYS_gettid);
 }
 
 // 0 stops it.
@@ -220,8 +216,13 @@ void stop_user_ticks() {
   }
 }
 
+void end_all_ticks() {
+  gave_signal_back = true;
+  for (std::atomic<int>& timer : timers) delete_timer(timer);
+}
+
 void before_raw_action(int signal) {
-  if (signal != tick_signal) return;
+  if (signal != tick_signal || must_keep_still()) return;
   const Unnoticed unnoticed;
   // The child of a vfork has no timers, and shares these variables with its parent.
   if (signal_owner != getpid()) return;
@@ -242,7 +243,7 @@ void before_raw_mask(int how) {
 void forget_user_ticks_after_fork() {
   for (std::atomic<int>& timer : timers) timer = 0;
   ticks.timer = nullptr;
-  signal_owner = getpid();
+  if (!must_keep_still()) signal_owner = getpid();
   first_wait_ns = wait_after_fork_ns;
 }
 
@@ -278,6 +279,7 @@ namespace kernscope::trace {
 void prepare_tick_hooks() {}
 void start_user_ticks(const spool::Session& /*session*/, spool::Mailbox& /*mailbox*/) {}
 void stop_user_ticks() {}
+void end_all_ticks() {}
 void forget_user_ticks_after_fork() {}
 
 }  // namespace kernscope::trace

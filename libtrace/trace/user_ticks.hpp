@@ -17,6 +17,9 @@ void prepare_tick_hooks();
 void start_user_ticks(const spool::Session& session, spool::Mailbox& mailbox);
 void stop_user_ticks();
 
+/// For every thread, and for good.
+void end_all_ticks();
+
 // The program is about to make rt_sigaction or rt_sigprocmask itself.
 void before_raw_action(int signal);
 void before_raw_mask(int how);

@@ -233,6 +233,7 @@ TEST_F(Program, TheLibraryBringsNoCxxRuntimeAndExportsAFixedList) {
                                           "kill",
                                           "posix_spawn",
                                           "posix_spawnp",
+                                          "prctl",
                                           "pthread_cancel",
                                           "raise",
                                           "sigaction",

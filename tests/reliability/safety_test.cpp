@@ -219,6 +219,21 @@ TEST_F(Safety, CallsWhileTheProgramIsStillBeingLinked) {
   EXPECT_EQ(sql("SELECT name FROM marks"), "old");
 }
 
+TEST_F(Safety, AProgramThatForbidsItselfSystemCalls) {
+  int tried = 0;
+  for (const char* form : {"strict", "prctl", "seccomp"}) {
+    SCOPED_TRACE(form);
+    const Words command{built_file("tests/sandboxed"), form};
+    // A container's own filter rules out the strict mode.
+    if (run(plain(command)).out != "done\n") continue;
+    expect_unharmed(command, usual_exit_code, [&] {
+      EXPECT_THAT(sql("SELECT ending FROM _run"), ::testing::AnyOf("exit code 5", ""));
+    });
+    ++tried;
+  }
+  if (tried == 0) GTEST_SKIP() << "no seccomp";
+}
+
 TEST_F(Safety, AnOlderLibstdcxxOfItsOwn) {
   const std::string path = "LD_LIBRARY_PATH=" + program("old_runtime");
   Command preload = preloaded({program("old_runtime_user")});
