@@ -5,9 +5,17 @@ namespace kernscope::analysis {
 void OneTimeWork::Stretches::add(Stretch stretch) {
   std::vector<Stretch> pieces;
   split(stretch.start, stretch.end, Cause::host, [&](Ns start, Ns end, Cause cause) {
-    if (cause == Cause::host) pieces.push_back({start, end, stretch.cause});
+    if (cause == Cause::host) pieces.push_back({start, end, stretch.cause, stretch.recurs});
   });
   for (const Stretch& piece : pieces) all_.insert(first_after(piece.start), piece);
+}
+
+Ns OneTimeWork::Stretches::set_up_within(Ns start, Ns end) const {
+  Ns time = 0;
+  for (auto next = first_after(start); next != all_.end() && next->start < end; ++next) {
+    if (!next->recurs) time += std::min(end, next->end) - std::max(start, next->start);
+  }
+  return time;
 }
 
 void OneTimeWork::add_overhead(const model::Track& track, std::string_view name,
@@ -18,7 +26,8 @@ void OneTimeWork::add_overhead(const model::Track& track, std::string_view name,
     return;
   }
   by_thread_[{track.process, track.thread}].push_back(
-      {event.start, event.end, is_profilers ? Cause::profiler : Cause::startup});
+      {event.start, event.end, is_profilers ? Cause::profiler : Cause::startup,
+       is_profilers && !name.ends_with(" start-up")});
 }
 
 OneTimeWork::Stretches OneTimeWork::of(model::ProcessId process, std::int64_t thread) const {

@@ -14,6 +14,7 @@ class OneTimeWork {
   struct Stretch {
     Ns start, end;
     Cause cause;
+    bool recurs = false;  // As the profiler's flushes do, and its start-up does not.
   };
 
   /// In order, and disjoint.
@@ -38,6 +39,9 @@ class OneTimeWork {
             [&](Ns from, Ns to, Cause cause) { times[cause] += to - from; });
       return times;
     }
+
+    /// What a warm-up before the span would have taken out of it.
+    Ns set_up_within(Ns start, Ns end) const;
 
    private:
     std::vector<Stretch>::const_iterator first_after(Ns time) const {

@@ -307,6 +307,18 @@ TEST(Timers, OneThatHoldsSetUpIsToldHowMuch) {
   EXPECT_EQ(summary.timers.at(0).startup, 300 * ms);
 }
 
+TEST(Timers, TheProfilersStartUpIsSetUpAndItsFlushesAreNot) {
+  const Summary summary = summary_of([](Machine& m) {
+    const auto overhead = [&](const char* name, Ns length) {
+      const auto pass_time = [&] { m.host(length); };
+      m.range(name, pass_time, model::Kind::overhead);
+    };
+    m.clock(1), overhead("profiler start-up", 200 * ms), overhead("driver start-up", 50 * ms);
+    m.launch(ms), overhead("profiler: buffer flush", 3 * ms), m.sync(), m.clock(2);
+  });
+  EXPECT_EQ(summary.timers.at(0).startup, 250 * ms);
+}
+
 TEST(Timers, EventsMustBeOnTheStreamOfTheWork) {
   const Summary sound = summary_of([](Machine& m) {
     m.launch(9 * ms), m.record(1), m.launch(2 * ms), m.record(2), m.sync(), m.elapsed(1, 2);
