@@ -1,10 +1,14 @@
 # The commands of ./dev that run what was built.
 
-# [--all] [CTEST OPTIONS]
+# [--all] [--slow-host] [CTEST OPTIONS]
 run_tests() {
-  local word all='' options=(--parallel "$(nproc)" --output-on-failure --no-tests=error)
+  local word all='' runner=() options=(--parallel "$(nproc)" --output-on-failure --no-tests=error)
   for word; do
-    if [[ $word == --all ]]; then all=yes; else options+=("$word"); fi
+    case $word in
+      --all) all=yes ;;
+      --slow-host) runner=("$build_dir/tests/slow_host" 2) ;;
+      *) options+=("$word") ;;
+    esac
   done
   require_packages patchelf:patchelf # One test makes a bundle.
   if [[ -n $all ]]; then
@@ -15,7 +19,7 @@ run_tests() {
     options+=(--label-exclude slow)
   fi
   build
-  ctest --test-dir "$build_dir" "${options[@]}"
+  "${runner[@]}" ctest --test-dir "$build_dir" "${options[@]}"
 }
 
 # [--peers] [GOOGLE BENCHMARK'S OPTIONS]
