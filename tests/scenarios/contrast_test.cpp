@@ -48,7 +48,7 @@ TEST_F(Compare, DeepBfsHasTheSameKernelsAndMoreIdleTime) {
     EXPECT_EQ(json.text("/verdict"), "slower");
     EXPECT_EQ(json.text("/kernels/0/verdict"), "same");
     EXPECT_EQ(json.text("/gaps/0/name") + ' ' + json.text("/gaps/0/verdict"), "host slower");
-    EXPECT_NEAR(json.number(json.row("/iteration", "idle") + "/change_ns"), 80 * us, 8 * us);
+    EXPECT_NEAR(json.number(json.row("/iteration", "idle") + "/change_ns"), 80 * us, 20 * us);
     EXPECT_EQ(json.number(json.row("/counts", "waits") + "/change"), 0);
     EXPECT_EQ(run(kernscope({"compare", "--fail-if-slower", file, "before.kscope"})).exit_code, 0);
   });

@@ -10,6 +10,8 @@ using ::testing::UnorderedElementsAre;
 
 class GapScenarios : public ScenarioTest {
  protected:
+  GapScenarios() { simulate("hollow-copies"); }
+
   /// The finding is the only one, at the marked line. The fixed form saves that, and is silent.
   void expect_cure(const std::string& name, const std::string& id, const Words& options = {}) {
     until_clean([&] {
@@ -50,7 +52,7 @@ TEST_F(GapScenarios, HiddenCheck) {
   expect_cure("hidden-check", "sync-in-loop");
   until_clean([&] {
     // The host's own time, and not the ten times as much that it spent blocked.
-    EXPECT_THAT(scenario("hidden-check").finding("sync-in-loop").saving, within(20, 17 * ms));
+    EXPECT_THAT(scenario("hidden-check").finding("sync-in-loop").saving, steps_of(100, 165 * us));
   });
 }
 
@@ -83,20 +85,33 @@ TEST_F(GapScenarios, Scratch) {
     EXPECT_EQ(slow.finding("sync-in-loop").where, line_of("scratch-read"));
     expect_saving("alloc-in-loop", slow, scenario("scratch", "reuse"));
   });
+  // A slow host needs longer than the kernel's 20 us for a step's two calls.
+  until_clean(
+      [&] { EXPECT_THAT(scenario("scratch", "fixed").finding_ids(), Each(Eq("launch-bound"))); });
+  // The advice names two fixes. They differ by a call a step, whose cost is the host's to decide.
   until_clean([&] {
-    expect_saving("sync-in-loop", scenario("scratch"), scenario("scratch", "unblocked"));
+    const Report slow = scenario("scratch"), unblocked = scenario("scratch", "unblocked");
+    const Ns predicted = slow.finding("sync-in-loop").saving;
+    EXPECT_GE(predicted, (slow.took - unblocked.took) * 8 / 10);
+    EXPECT_LE(predicted, (slow.took - scenario("scratch", "unread").took) * 12 / 10);
+    EXPECT_THAT(unblocked.finding_ids(), Not(Contains("sync-in-loop")));
   });
-  until_clean([&] { EXPECT_THAT(scenario("scratch", "fixed").finding_ids(), IsEmpty()); });
 }
 
-// Its fixed form is not silent: with the GPU out of the way, the read-backs set the pace.
+// Its fixed form is not silent: with the GPU out of the way, the host's cores set the pace.
 TEST_F(GapScenarios, Crowd) {
   until_clean([&] {
     const Report slow = scenario("crowd");
     const Finding finding = slow.finding("serialized-threads");
     EXPECT_THAT(finding.evidence, HasSubstr("50 threads queue on one stream"));
     EXPECT_EQ(finding.where, line_of("worker"));
-    expect_saving("serialized-threads", slow, scenario("crowd", "fixed"));
+    EXPECT_THAT(scenario("crowd", "fixed").finding_ids(), Not(Contains("serialized-threads")));
+  });
+}
+
+TEST_F(GapScenarios, AFewThreadsOnOneStream) {
+  until_clean([&] {
+    expect_saving("serialized-threads", scenario("one-stream"), scenario("one-stream", "fixed"));
   });
 }
 

@@ -1,6 +1,7 @@
 // What ran in the gaps. The programs time their own functions, which is what samples must match.
 #include <simdjson.h>
 
+#include <cmath>
 #include <filesystem>
 #include <sstream>
 
@@ -54,6 +55,14 @@ class HostCodeTest : public ScenarioTest {
     return time;
   }
 
+  /// The sampler keeps to a budget, so a slow host gets fewer samples, and wider errors.
+  ::testing::Matcher<Ns> sampled(Ns expected) const {
+    const auto period =
+        static_cast<double>(number("SELECT sum(weight_ns) / count(*) FROM samples"));
+    const double standard_error = std::sqrt(static_cast<double>(expected) * period);
+    return within(20, expected, std::min(std::lround(1.5 * standard_error), expected / 2));
+  }
+
   void expect_loop(const std::string& mark_prefix, const std::string& phase) const {
     const auto expect = [&](const std::string& function, const Place& wanted) {
       const Ns time = time_where([&](const Place& place) {
@@ -61,7 +70,7 @@ class HostCodeTest : public ScenarioTest {
                place.function.ends_with(function) && place.activity == wanted.activity &&
                place.line == line_of(mark_prefix + function);
       });
-      EXPECT_THAT(time, within(20, took.at(function))) << function << json;
+      EXPECT_THAT(time, sampled(took.at(function))) << function << json;
     };
     expect("read_graph", {.when = "before_cuda", .activity = "computing"});
     expect("sample_neighbours", {.when = "gaps", .phase = phase, .activity = "computing"});
@@ -121,7 +130,7 @@ TEST_F(HostCodeTest, PythonsWaitsCollectorImportsAndCompilersAreToldApart) {
       const Ns time = time_where([&](const Place& place) {
         return place.function == entry.first && "in_" + place.activity == entry.first;
       });
-      EXPECT_THAT(time, within(25, entry.second)) << entry.first << json;
+      EXPECT_THAT(time, sampled(entry.second)) << entry.first << json;
     }
     // Below Python's frames come the native ones.
     EXPECT_GT(number("SELECT count(*) FROM frames WHERE function = 'strfry'"), 0);
@@ -142,8 +151,9 @@ class Settings:
   until_clean([&] {
     profile(python("constructors"));
     for (const char* mark : {"python-layer", "python-settings"}) {
+      // Half of its 150 sleeps of 2 ms.
       EXPECT_GT(time_where([&](const Place& place) { return place.line == line_of(mark); }),
-                200'000'000)
+                150 * ms)
           << json;
     }
     EXPECT_EQ(number("SELECT count(*) FROM calls WHERE function = 'constructors' AND file LIKE "
@@ -158,7 +168,10 @@ TEST_F(HostCodeTest, AProcessThatHasYetToJoinInLeavesTheReadingsToTheOthers) {
     EXPECT_LE(number(R"(SELECT count(*) FROM samples WHERE function = 'read_graph'
                         AND time_ns > (SELECT min(end_ns) + 1e8 FROM calls))"),
               2);
-    EXPECT_GT(number("SELECT count(*) FROM samples WHERE function = 'sample_neighbours'"), 10);
+    // Until it joins in, a process is visited only every 200 ms.
+    EXPECT_GT(number(R"(SELECT count(*) FROM samples WHERE function = 'sample_neighbours'
+                        AND weight_ns < 2e8)"),
+              2);
   });
 }
 

@@ -7,6 +7,8 @@ namespace {
 
 class PhaseScenarios : public ScenarioTest {
  protected:
+  PhaseScenarios() { simulate("hollow-copies"); }
+
   static void expect_only_own_kernels(const Report& report) {
     EXPECT_THAT(report.phase("fwd").gpu, within(10, 5 * ms));
     EXPECT_THAT(report.phase("bwd").gpu, within(10, 10 * ms));
@@ -17,8 +19,9 @@ class PhaseScenarios : public ScenarioTest {
     until_clean([&] {
       const Report plain = scenario(name), synced = scenario(name, "", {"--sync-phases", depth});
       for (const std::string& path : paths) {
-        EXPECT_GT(synced.phase(path).host, plain.phase(path).gpu) << path;
-        EXPECT_THAT(plain.phase(path).synchronized, within(10, synced.phase(path).host)) << path;
+        const Phase predicted = plain.phase(path), real = synced.phase(path);
+        EXPECT_GT(real.host, predicted.gpu) << path;
+        EXPECT_THAT(predicted.synchronized, within(10, real.host, real.calls * 100 * us)) << path;
       }
     });
   }

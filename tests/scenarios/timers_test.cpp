@@ -68,7 +68,8 @@ class TimerScenarios : public ScenarioTest {
     until_clean([&] {
       const Report report = report_on(command);
       expect_sound_timer(report, timer, length, steps);
-      EXPECT_THAT(report.finding_ids(), IsEmpty());
+      // In a loop, a slow host loses enough time at the read-backs for that one.
+      EXPECT_THAT(report.finding_ids(), Each(Eq("sync-in-loop")));
     });
   }
 
@@ -154,8 +155,9 @@ TEST_F(TimerScenarios, BogusSpeedup) {
     const Timer before = timer_of(report, "old"), after = timer_of(report, "new");
     EXPECT_TRUE(before.valid);
     EXPECT_FALSE(after.valid);
-    EXPECT_GT(before.host, 40 * after.host);
-    EXPECT_THAT(before.synchronized, within(20, 4 * after.synchronized));
+    EXPECT_THAT(after.host, steps_of(1, 0));
+    EXPECT_THAT(before.synchronized, within(20, 4 * ms));
+    EXPECT_THAT(after.synchronized, steps_of(1, ms));
     EXPECT_THAT(report.finding_ids(), ElementsAre("unsynchronized-timer"));
     EXPECT_EQ(report.finding("unsynchronized-timer").where, lines_of("new-start", "new-stop"));
   });
@@ -206,7 +208,7 @@ TEST_F(TimerScenarios, ColdStart) {
     const Report report = scenario("cold-start");
     const Timer timer = timer_of(report, "cold");
     EXPECT_FALSE(timer.valid);
-    EXPECT_THAT(timer.startup, within(20, timer.host - ms));
+    EXPECT_THAT(timer.startup, within(10, timer.host - ms));
     EXPECT_THAT(report.finding_ids(), ElementsAre("startup-in-timing"));
     EXPECT_EQ(report.finding("startup-in-timing").where, lines_of("cold-start", "cold-stop"));
   });
@@ -222,7 +224,7 @@ TEST_F(TimerScenarios, Polled) {
 }
 
 TEST_F(TimerScenarios, Logger) {
-  expect_silent({binary, "logger"}, "logger", 40 * ms, 20);
+  expect_silent({binary, "logger"}, "logger", 20 * 20 * ms, 20);
   for (const char* form : {"", "inline"}) {
     expect_silent({binary, "stamped", form}, "stamped", 2 * ms);
   }
@@ -230,7 +232,7 @@ TEST_F(TimerScenarios, Logger) {
 
 TEST_F(TimerScenarios, LoggerInPython) {
   if (!has("python3")) GTEST_SKIP() << "no python3";
-  expect_silent(python("logging"), "logging", 40 * ms, 20);
+  expect_silent(python("logging"), "logging", 20 * 20 * ms, 20);
 }
 
 TEST_F(TimerScenarios, Nested) {

@@ -51,7 +51,9 @@ TEST_F(SampleFindings, Stencil) {
 TEST_F(SampleFindings, Crowd) {
   expect_shown("crowd", {}, {"serialized-threads"});
   expect_cured("crowd", {"--form", "streams"}, {"serialized-threads"});
-  // In a crowd the queue hides the cost of allocating.
+  // In a crowd the queue hides the cost of allocating. So would a slow host, whose speed sets the
+  // length of a simulated kernel, unless allocations are dear.
+  environment.emplace_back("KERNSCOPE_SIM_LAUNCH_NS=100000");
   expect_shown("crowd", {"--threads", "1"}, {"alloc-in-loop"});
   expect_cured("crowd", {"--threads", "1", "--form", "streams"}, {"alloc-in-loop"});
 }

@@ -127,17 +127,20 @@ void serial_loader() {
 }
 
 // Forms: `reuse` allocates once, `unblocked` does not wait for the value, and `fixed` does both.
+// `unread` leaves the value on the GPU.
 void scratch() {
   constexpr size_t bytes = 64 << 10;
   const bool reuses = form == "reuse" || is_fixed();
-  const bool waits = form != "unblocked" && !is_fixed();
+  const bool reads_later = form == "unblocked" || is_fixed();
+  const bool waits = !reads_later && form != "unread";
   char *const sums = pinned(500 * sizeof(int)), *buffer = reuses ? on_device(bytes) : nullptr;
   warm_up();
   for (int step = 0; step < 500; ++step) {
     if (!reuses) CHECK(cudaMalloc(&buffer, bytes));  // @scratch-malloc
     spin<<<full_grid, threads>>>(20 * us);
     if (waits) READ_BACK();  // @scratch-read
-    if (!waits) CHECK(cudaMemcpyAsync(sums + step * sizeof(int), result, sizeof(int), download));
+    if (reads_later)
+      CHECK(cudaMemcpyAsync(sums + step * sizeof(int), result, sizeof(int), download));
     if (!reuses) CHECK(cudaFree(buffer));  // @scratch-free
   }
   SYNC();
@@ -186,9 +189,14 @@ void crowd() {
   run_workers(50, 100, 50 * us, is_fixed() ? own_stream : default_stream);
 }
 
+void one_stream() {
+  warm_up();
+  run_workers(4, 10, 10 * ms, is_fixed() ? own_stream : default_stream);
+}
+
 void contexts() {
   warm_up();
-  run_workers(4, 20, 3 * ms, is_fixed() ? own_stream : own_context);
+  run_workers(4, 10, 10 * ms, is_fixed() ? own_stream : own_context);
 }
 
 // The form is the host's time for each level, in microseconds.
@@ -305,6 +313,7 @@ Table gap_scenarios() {
           {"serial-loader", serial_loader},
           {"scratch", scratch},
           {"crowd", crowd},
+          {"one-stream", one_stream},
           {"contexts", contexts},
           {"deep-bfs", deep_bfs},
           {"healthy", healthy},

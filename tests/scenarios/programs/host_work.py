@@ -11,6 +11,7 @@ import time
 
 gpu = ctypes.CDLL(sys.argv[1])
 took = collections.Counter()
+kept = []  # For the collector to go through.
 
 
 def timed(function, *arguments):
@@ -54,11 +55,9 @@ def later(action):
 
 
 def in_gc():
-    cycles = [[] for _ in range(200_000)]
     end = time.perf_counter() + 0.25
     while time.perf_counter() < end:
         gc.collect()
-    return cycles
 
 
 def in_import():
@@ -104,6 +103,7 @@ def in_computing():
 
 def activities():
     __import__("triton.compiler.compiler")
+    kept.extend([] for _ in range(200_000))
     gpu.gpu_warm_up()
     for function in in_gc, in_import, in_jit, in_worker, in_pipe, in_lock, in_gil, in_computing:
         timed(function)
@@ -125,7 +125,7 @@ def late_rank():
         return
     read_graph(1.5)
     gpu.gpu_warm_up()
-    for _ in range(10):
+    for _ in range(20):
         sample_neighbours(0.05)
         use_gpu()
 

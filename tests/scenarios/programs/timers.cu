@@ -234,13 +234,14 @@ class ProgressBar {
   int done_ = 0;
 };
 
+// Beside its kernel, what even a slow host does in a step is little.
 void chatty_loop() {
   warm_up();
   ProgressBar bar;
   const auto start = Clock::now();  // @logger-start
   for (int step = 0; step < 20; ++step) {
     log_line("launching");
-    spin<<<full_grid, threads>>>(2 * ms);
+    spin<<<full_grid, threads>>>(20 * ms);
     log_line("launched");
     bar.advance();
     std::this_thread::sleep_for(std::chrono::microseconds(200));

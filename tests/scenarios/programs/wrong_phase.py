@@ -42,7 +42,7 @@ def sound_with_logging():
     start = time.time()  # @logging-start
     for _ in range(20):
         logging.info("launching")
-        gpu.gpu_launch(2000)
+        gpu.gpu_launch(20_000)
         logging.info("launched")
         time.sleep(0.0002)
         gpu.gpu_read_back()

@@ -36,6 +36,7 @@ constexpr Named<bool Settings::*> flags[] = {
     {"internal-launches", &Settings::internal_launches},
     {"nested-records", &Settings::nested_records},
     {"odd-names", &Settings::odd_names},
+    {"hollow-copies", &Settings::hollow_copies},
     {"early-teardown", &Settings::early_teardown},
 };
 

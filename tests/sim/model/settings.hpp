@@ -26,6 +26,7 @@ struct Settings {
   bool internal_launches = false;
   bool nested_records = false;
   bool odd_names = false;
+  bool hollow_copies = false;
   bool early_teardown = false;
 };
 

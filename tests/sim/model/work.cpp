@@ -47,6 +47,7 @@ void move_bytes(const Fill& fill) {
 
 template <typename Transfer>
 void transfer(const Transfer& work, Nanos start, bool in_call) {
+  if (settings().hollow_copies && work.rows.bytes() > most_bytes_in_call) return;
   if (in_call || (work.rows.bytes() <= most_bytes_in_call && !host_work_pending(start))) {
     await_host_work(start);
     move_bytes(work);

@@ -27,6 +27,15 @@ SIM_TEST(Memory, CopiesHostFunctionsAndKernelBodiesRunInStreamOrder, "") {
   EXPECT_EQ(std::count(host, host + megabyte, 3), megabyte - 1);
 }
 
+SIM_TEST(Memory, OnlyLargeCopiesAreHollow, "hollow-copies") {
+  char *host = pinned_memory(megabyte), *device = device_memory(megabyte);
+  std::fill_n(host, megabyte, 1);
+  cudaMemset(device, 2, 4);
+  cudaMemcpy(host, device, 2, cudaMemcpyDeviceToHost);
+  cudaMemcpy(host, device, megabyte, cudaMemcpyDeviceToHost);
+  EXPECT_EQ(std::count(host, host + megabyte, 1), megabyte - 2);
+}
+
 SIM_TEST(Memory, RowsKeepTheirPitchAndPeersGetARecord, "") {
   start_recording();
   char* first = device_memory(8);
