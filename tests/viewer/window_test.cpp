@@ -71,8 +71,10 @@ class WindowTest : public QObject {
   }
 
   QString text_of(const char* pane) const {
+    const auto* widget = window->page().findChild<QWidget*>(pane);
+    if (widget == nullptr) return message();
     QStringList texts;
-    for (const QLabel* label : window->page().findChild<QWidget*>(pane)->findChildren<QLabel*>()) {
+    for (const QLabel* label : widget->findChildren<QLabel*>()) {
       if (label->isVisible()) texts << label->text();
     }
     return texts.join('\n');
