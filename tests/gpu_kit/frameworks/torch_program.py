@@ -3,11 +3,10 @@
 With a file name it runs under torch.profiler, saves that trace, and expects what the trace holds.
 """
 
-import collections
-import json
 import sys
 
 import torch
+from torch_peer import launches_in
 
 
 def train():
@@ -40,20 +39,8 @@ def run():
     return {"sin_kernel_cuda": 25, "cos_kernel_cuda": 1 + 4 * 10}
 
 
-def run_profiled(path):
-    activities = [torch.profiler.ProfilerActivity.CPU, torch.profiler.ProfilerActivity.CUDA]
-    with torch.profiler.profile(activities=activities) as profiler:
-        run()
-    profiler.export_chrome_trace(path)
-    with open(path) as file:
-        events = json.load(file)["traceEvents"]
-    seen = collections.Counter(event["name"] for event in events if event.get("cat") == "kernel")
-    # The empty text is in every name, and so stands for the total.
-    return {text: sum(n for name, n in seen.items() if text in name) for text in ["", *seen]}
-
-
 print("torch", torch.__version__)
-for text, launches in (run_profiled(sys.argv[1]) if len(sys.argv) > 1 else run()).items():
+for text, launches in (launches_in(run, sys.argv[1]) if len(sys.argv) > 1 else run()).items():
     print("expect", launches, text)
 if len(sys.argv) == 1:
     print("peak", torch.cuda.max_memory_allocated(), "tensors_peak_bytes")

@@ -110,9 +110,5 @@ check_recording() {
 
 keep_recording() {
   [[ -f $1.kscope ]] || return 0
-  if (($(stat -c %s "$1.kscope") <= max_recording_bytes)); then
-    cp "$1.kscope" "$step_dir"
-  else
-    rm "$1.kscope"
-  fi
+  (($(stat -c %s "$1.kscope") > max_recording_bytes)) || cp "$1.kscope" "$step_dir"
 }

@@ -65,13 +65,29 @@ framework() {
   note "$(head -n 1 "$step_dir/$1.out")"
 }
 
+# PROGRAM, which has been recorded. Counts must be equal, and the comparison's log has the times.
+hold_against_torch_profiler() {
+  attempt torch-profiler "$python" "$kit/frameworks/$1_program.py" trace.json || return
+  gzip -c trace.json >"$step_dir/torch-profiler.json.gz"
+  observe compared "$kernscope" compare trace.json "$1.kscope"
+  check_recording "$1" torch-profiler
+}
+
 step_pytorch() {
   framework torch torch
   recorded expandable -- env PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True \
     "$python" "$kit/frameworks/torch_program.py"
-  attempt torch-profiler "$python" "$kit/frameworks/torch_program.py" trace.json || return
-  gzip -c trace.json >"$step_dir/torch-profiler.json.gz"
-  check_recording torch torch-profiler
+  hold_against_torch_profiler torch
+}
+
+step_pyg() {
+  case_seconds=100 # torch.compile takes most of that.
+  framework pyg torch_geometric torch
+  hold_against_torch_profiler pyg
+}
+
+step_numba() {
+  framework numba numba
 }
 
 step_cupy() {

@@ -55,6 +55,21 @@ step_cost() {
   fi
 }
 
+# The same for loops in PyTorch, beside its own profiler too.
+step_torch_cost() {
+  local nsys load=("$python" "$kit/frameworks/torch_cost.py")
+  needs_real_gpu
+  has_python_modules torch || skip "not installed"
+  attempt bare "${load[@]}"
+  probed floor kernels,per-thread=1,zeroed "${load[@]}"
+  recorded kernscope -- "${load[@]}"
+  attempt torch-profiler "${load[@]}" profiled
+  attempt bare-again "${load[@]}"
+  if nsys=$(find_nsys); then
+    observe nsys "$nsys" profile --trace cuda,nvtx --sample none --cpuctxsw none --output nsys "${load[@]}"
+  fi
+}
+
 # What each thing that a client may ask of CUPTI costs.
 step_levers() {
   local load=("$kit/cost" empty empty-8-threads 5us)

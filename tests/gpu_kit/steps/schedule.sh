@@ -4,10 +4,12 @@
 default_plan=(
   "doctor:30"
   "e2e:120"
-  "pytorch:90 cupy:60 jax:60 triton:75 static:30 smoke:30 nesting:30 lean:90"
+  "pytorch:90 cupy:60 jax:60 triton:75 numba:60 static:30 smoke:30 nesting:30 lean:90"
   "scenarios:150"
   "samples:60"
   "cost:70"
+  "torch-cost:90"
+  "pyg:200"
   "levers:50"
   "versions:40 rivals:50"
   "clocks:15"
