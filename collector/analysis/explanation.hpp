@@ -138,6 +138,9 @@ struct Timer {
   std::string use;  // Tells apart those of one place: "from train.py:9", or "round relax".
 };
 
+/// Whether an error of this size, summed over all readings, makes a stopwatch wrong.
+bool is_grave(Ns error, const SpanTimes& times);
+
 /// "train.py:41-43", or "the timer round relax" where there are no source lines.
 std::string place_of(const Timer& timer);
 

@@ -85,7 +85,7 @@ std::string timer_note(const Summary& summary, const Timer& timer) {
 
 std::optional<Ns> true_time(const Timer& timer) {
   if (timer.verdict == Timer::Verdict::unknown) return std::nullopt;
-  const Ns startup = timer.verdict == Timer::Verdict::includes_startup ? timer.startup : 0;
+  const Ns startup = analysis::is_grave(timer.startup, timer.times) ? timer.startup : 0;
   return std::max<Ns>(0, timer.times.synchronized - startup);
 }
 

@@ -215,6 +215,22 @@ TEST_F(TimerScenarios, ColdStart) {
   expect_silent({binary, "cold-start", "fixed"}, "cold", ms);
 }
 
+TEST_F(TimerScenarios, ColdStartOnAWorker) {
+  until_clean([&] {
+    const Timer timer = timer_of(scenario("cold-start", "worker"), "cold");
+    EXPECT_FALSE(timer.valid);
+    EXPECT_THAT(timer.startup, within(20, timer.host - ms));
+  });
+}
+
+TEST_F(TimerScenarios, AColdTimerThatStopsEarlyIsToldTheTimeOfItsKernel) {
+  until_clean([&] {
+    scenario("cold-start", "early");
+    EXPECT_THAT(run(kernscope({"report", file})).out,
+                ::testing::ContainsRegex(" 2[0-4]\\.[0-9] ms  stopped too early"));
+  });
+}
+
 TEST_F(TimerScenarios, Sound) {
   expect_silent({binary, "sound"}, "sound", 40 * ms, 20);
 }

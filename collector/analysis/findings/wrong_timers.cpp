@@ -51,13 +51,14 @@ Finding inherited(const Timer& timer) {
 }
 
 Finding with_startup(const Timer& timer) {
-  return {.id = "startup-in-timing",
-          .title = "Warm up before timing",
-          .evidence = fmt::format(
-              "{} measured {}{}, of which {} was one-time set-up of CUDA or of a kernel.",
-              place_of(timer), duration_text(timer.times.host),
-              timer.times.calls > 1 ? " in all" : "", duration_text(timer.startup)),
-          .advice = "Run the same work once, and wait for it, before starting the timer."};
+  return {
+      .id = "startup-in-timing",
+      .title = "Warm up before timing",
+      .evidence = fmt::format(
+          "{} measured {}{}, of which {} was one-time set-up of CUDA, a kernel or the profiler.",
+          place_of(timer), duration_text(timer.times.host), timer.times.calls > 1 ? " in all" : "",
+          duration_text(timer.startup)),
+      .advice = "Run the same work once, and wait for it, before starting the timer."};
 }
 
 std::string span_of(const Timer& timer) {

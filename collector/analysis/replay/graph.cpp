@@ -30,6 +30,19 @@ Graph::Graph(const model::Recording& recording, const Survey& survey)
   }
 }
 
+Ns Graph::idle_from(const Thread& thread) const {
+  return std::max(recorded_.at(thread.free).ns, recorded_.at(thread.work).ns);
+}
+
+Ns Graph::set_up_delay(ThreadId id, Ns start, Ns end) const {
+  const Thread& thread = threads_[id];
+  Ns delay = 0;
+  const auto add = [&](const OneTimeWork::Stretch& piece) { delay += piece.end - piece.start; };
+  thread.delays.each_set_up(start, end, add);
+  thread.one_time.each_set_up(std::max(start, idle_from(thread)), end, add);
+  return delay;
+}
+
 void Graph::begin_step() {
   static constexpr BareStep blank;  // Copying it is twice as quick as building one.
   static_cast<BareStep&>(step_) = blank;
@@ -66,6 +79,7 @@ Step& Graph::add_call(const model::Event& call, Operation* linked) {
     return step_;
   }
   const Ns start = call.start - skip_polls(thread);
+  const Ns was_idle_from = idle_from(thread);
   set_arrival(thread, start);
   set_wait(is_query(step_.call_class) && start == call.start ? nowhere : target, start, stream);
   add_work(stream, start + step_.own);
@@ -79,6 +93,11 @@ Step& Graph::add_call(const model::Event& call, Operation* linked) {
   if (const Ns set_up = set_up_.share_of(step_); set_up > 0) {
     thread.one_time.add({call.start, call.start + set_up, Cause::startup});
   }
+  thread.one_time.each_set_up(was_idle_from, call.end, [&](const OneTimeWork::Stretch& piece) {
+    thread.delays.add(piece);
+    const ThreadId owner = survey_.threads[step_.thread].owner;
+    if (owner != model::unknown) threads_[owner].delays.add(piece);
+  });
   const auto one_time = [&](Ns from, Ns to) {
     return std::max<Ns>(0, to - from) - thread.one_time.within(from, to)[Cause::host];
   };

@@ -19,15 +19,21 @@ class Graph {
     return threads_[thread].one_time;
   }
 
+  /// How much of a span went on set-up by the thread or its workers, with no work of theirs on the
+  /// GPU to hide it. The span's calls must have been added.
+  Ns set_up_delay(ThreadId thread, Ns start, Ns end) const;
+
  private:
   struct Thread {
     Register free = nowhere, workers_free = nowhere, work = nowhere, last_event = nowhere;
     StreamQueue* last_stream = nullptr;
     OneTimeWork::Stretches one_time;
-    int polls = 0;  // Since its last other call.
+    OneTimeWork::Stretches delays;  // For `set_up_delay`, up to its last call.
+    int polls = 0;                  // Since its last other call.
     Ns first_poll = 0, last_poll = 0;
   };
 
+  Ns idle_from(const Thread& thread) const;
   void begin_step();
   void gather(Operation* linked);
   StreamQueue* find_stream();

@@ -10,14 +10,6 @@ void OneTimeWork::Stretches::add(Stretch stretch) {
   for (const Stretch& piece : pieces) all_.insert(first_after(piece.start), piece);
 }
 
-Ns OneTimeWork::Stretches::set_up_within(Ns start, Ns end) const {
-  Ns time = 0;
-  for (auto next = first_after(start); next != all_.end() && next->start < end; ++next) {
-    if (!next->recurs) time += std::min(end, next->end) - std::max(start, next->start);
-  }
-  return time;
-}
-
 void OneTimeWork::add_overhead(const model::Track& track, std::string_view name,
                                const model::Event& event) {
   const bool is_profilers = name.starts_with("profiler");

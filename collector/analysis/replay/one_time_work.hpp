@@ -40,8 +40,14 @@ class OneTimeWork {
       return times;
     }
 
-    /// What a warm-up before the span would have taken out of it.
-    Ns set_up_within(Ns start, Ns end) const;
+    /// Calls `visit(stretch)` for the pieces of a span that a warm-up would have done before it.
+    void each_set_up(Ns start, Ns end, auto&& visit) const {
+      if (start >= end) return;
+      for (auto next = first_after(start); next != all_.end() && next->start < end; ++next) {
+        if (next->recurs) continue;
+        visit(Stretch{std::max(start, next->start), std::min(end, next->end), next->cause});
+      }
+    }
 
    private:
     std::vector<Stretch>::const_iterator first_after(Ns time) const {

@@ -79,7 +79,7 @@ std::optional<ClockTimers::Held> ClockTimers::stop(Running& running, const model
   const model::SiteId first =
       is_lap ? lap_starts_.try_emplace(place.site, running.place.site).first->second
              : running.place.site;
-  const Ns startup = graph_.one_time_work(thread).set_up_within(running.since, read.start);
+  const Ns startup = graph_.set_up_delay(thread, running.since, read.start);
   held = Held{{first, place.site}, {span, startup, thread, running.since}};
   if (span.waits > 0) commit(held);
   return held;

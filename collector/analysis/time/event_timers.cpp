@@ -75,7 +75,7 @@ Lap EventTimers::lap_of(const Started& started, const Step& stop, Ns reached) co
   if (started.first_work_end <= reached && times.host >= times.gpu / 20)
     times.synchronized = times.host;
   times.synchronized = std::max(times.synchronized, times.host);
-  lap.startup = graph_.one_time_work(stop.thread).set_up_within(started.reached, stop.call.end);
+  lap.startup = graph_.set_up_delay(stop.thread, started.reached, stop.call.end);
   return lap;
 }
 

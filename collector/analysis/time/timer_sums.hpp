@@ -48,7 +48,4 @@ class TimerSums {
   std::vector<Sum> sums_;
 };
 
-/// Whether an error of this size, summed over all readings, makes a stopwatch wrong.
-bool is_grave(Ns error, const SpanTimes& times);
-
 }  // namespace kernscope::analysis

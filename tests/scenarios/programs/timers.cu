@@ -182,13 +182,18 @@ void by_events() {
   }
 }
 
+// Forms: in `worker` another thread does the work, and `early` stops the timer before the sync.
 void cold_start() {
   if (is_fixed()) warm_up();
   const auto start = Clock::now();  // @cold-start
-  find_full_grid();
-  spin<<<full_grid, threads>>>(ms);
-  SYNC();
+  const auto work = [] {
+    find_full_grid();
+    spin<<<full_grid, threads>>>(form == "early" ? 20 * ms : ms);
+    if (form != "early") SYNC();
+  };
+  form == "worker" ? std::thread(work).join() : work();
   print("kernel", Clock::now() - start);  // @cold-stop
+  SYNC();
 }
 
 void sound() {

@@ -105,6 +105,11 @@ class Machine {
     add(name, {start, now}, {.kind = kind});
   }
 
+  void overhead(std::string_view name, Ns duration) {
+    add(name, {now, now + duration}, {.kind = model::Kind::overhead});
+    now += duration;
+  }
+
   void call(std::string_view name, Ns end, bool has_stream = true, std::int64_t value = 0,
             std::int64_t extra = 0, std::int32_t result = 0) {
     add(name, {now, end, correlation_++, value, extra},

@@ -309,14 +309,30 @@ TEST(Timers, OneThatHoldsSetUpIsToldHowMuch) {
 
 TEST(Timers, TheProfilersStartUpIsSetUpAndItsFlushesAreNot) {
   const Summary summary = summary_of([](Machine& m) {
-    const auto overhead = [&](const char* name, Ns length) {
-      const auto pass_time = [&] { m.host(length); };
-      m.range(name, pass_time, model::Kind::overhead);
-    };
-    m.clock(1), overhead("profiler start-up", 200 * ms), overhead("driver start-up", 50 * ms);
-    m.launch(ms), overhead("profiler: buffer flush", 3 * ms), m.sync(), m.clock(2);
+    m.clock(1), m.overhead("profiler start-up", 200 * ms), m.overhead("driver start-up", 50 * ms);
+    m.launch(ms), m.overhead("profiler: buffer flush", 3 * ms), m.sync(), m.clock(2);
   });
   EXPECT_EQ(summary.timers.at(0).startup, 250 * ms);
+}
+
+TEST(Timers, SetUpCountsOnlyWhileTheGpuHasNothingToDo) {
+  const auto timer_round = [](Ns loading) {
+    const Summary summary = summary_of([&](Machine& m) {
+      m.clock(1), m.launch(10 * ms), m.overhead("lazy function loading", loading);
+      m.launch(ms), m.sync(), m.clock(2);
+    });
+    return summary.timers.at(0);
+  };
+  EXPECT_EQ(timer_round(8 * ms).verdict, Verdict::sound);
+  EXPECT_EQ(timer_round(8 * ms).startup, 0);
+  EXPECT_EQ(timer_round(14 * ms).startup, 4 * ms);
+}
+
+TEST(Timers, SetUpAfterTheLastCallCounts) {
+  const Summary summary = summary_of([](Machine& m) {
+    m.clock(1), m.launch(ms), m.sync(), m.overhead("module loading", 5 * ms), m.clock(2);
+  });
+  EXPECT_EQ(summary.timers.at(0).startup, 5 * ms);
 }
 
 TEST(Timers, EventsMustBeOnTheStreamOfTheWork) {
