@@ -105,7 +105,7 @@ model::Recording read_index(Database database) {
   database.allow_scans();
   catalog.run = read_run(database);
   check_length(database);
-  const bool has_job = database.integer("PRAGMA user_version") >= 2;
+  const bool has_job = !columns_of(database, job_table).empty();
   const auto read = [&](std::string_view table, auto& rows) {
     if (has_job || table != job_table) read_rows(database, table, rows);
   };

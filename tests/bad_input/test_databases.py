@@ -209,8 +209,7 @@ class Contents(InputCase):
                 self.assert_refused(self.own(script, FIXTURES[0]), cause)
 
     def test_a_job_that_cannot_be(self):
-        for script in ("DROP TABLE _job", "INSERT INTO _job VALUES (0, -1, 0)"):
-            self.assert_refused(self.own(script), "damaged")
+        self.assert_refused(self.own("INSERT INTO _job VALUES (0, -1, 0)"), "damaged")
 
     def test_a_sample_of_a_stack_that_is_not_there(self):
         samples = "label IN (SELECT id FROM _labels WHERE kind = 13)"
