@@ -77,6 +77,7 @@ __attribute__((noinline)) void end_stretch(ThreadReads& reads) {
 }
 
 __attribute__((noinline)) ThreadReads* start_reads() {
+  if (must_keep_still()) return nullptr;
   const spool::Session* shared = session();
   if (shared == nullptr || !shared->timer_audit) {
     audits_timers = false;
@@ -193,8 +194,10 @@ void start_timer_audit() {
   audits_timers = true;
 }
 
-void stop_timer_audit() {
-  audits_timers = false;
+void prepare_clock_reads() {
+  if (!sees_reads()) return;
+  const Busy busy;
+  this_threads_reads();
 }
 
 void note_python_read(spool::Clock clock) {
@@ -237,7 +240,12 @@ void release_clock_reads() {
 void forget_clock_reads_after_fork() {
   called_since_main_read = process_made_call = thread_made_call = false;
   // The fork may have come from a signal handler that interrupted a read.
-  if (!Busy::is_on() && !must_keep_still()) release_clock_reads();
+  if (Busy::is_on() || thread_reads == nullptr) return;
+  thread_reads->is_main = true;
+  thread_reads->uses_cuda = false;
+  for (std::uint64_t& left = thread_reads->sites_in_stretch; left != 0; left &= left - 1) {
+    end_stretch_of(*thread_reads, std::countr_zero(left));
+  }
 }
 
 }  // namespace kernscope::trace

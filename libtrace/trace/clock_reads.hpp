@@ -8,7 +8,9 @@ namespace kernscope::trace {
 
 /// Until this is called, reads pass unseen.
 void start_timer_audit();
-void stop_timer_audit();
+
+/// Makes now the system calls that this thread's first read would.
+void prepare_clock_reads();
 
 // Call these just before the clock is read. `frame` is that of the stand-in for the C library's.
 void note_python_read(spool::Clock clock);

@@ -6,7 +6,6 @@
 
 #include "trace/activity_buffers.hpp"
 #include "trace/api_tracing.hpp"
-#include "trace/clock_reads.hpp"
 #include "trace/fatal_signals.hpp"
 #include "trace/flusher.hpp"
 #include "trace/memory_records.hpp"
@@ -187,8 +186,6 @@ KERNSCOPE_EXPORT int InitializeInjection() {
   const spool::Tick start = now();
   spool::ProcessHeader* header = process_header();
   if (header == nullptr) return 1;
-  start_timer_audit();  // A seccomp filter may have stopped it, but one that admits CUDA admits
-                        // that.
   header->gpu_state =
       start_recording(*session(), *header) ? spool::GpuState::recording : spool::GpuState::failed;
   injection_end = now();

@@ -1,6 +1,7 @@
 #include "trace/sandbox.hpp"
 
 #include <linux/prctl.h>
+#include <linux/seccomp.h>
 #include <sys/syscall.h>
 
 #include "trace/clock_reads.hpp"
@@ -16,6 +17,12 @@ namespace {
 constinit std::atomic<bool> has_filter{false};
 int (*next_prctl)(int, ...) = nullptr;
 
+bool sets_filter(long number, int first) {
+  if (number == SYS_prctl) return first == PR_SET_SECCOMP;
+  return number == SYS_seccomp &&
+         (first == SECCOMP_SET_MODE_STRICT || first == SECCOMP_SET_MODE_FILTER);
+}
+
 }  // namespace
 
 void prepare_sandbox_hook() {
@@ -23,14 +30,12 @@ void prepare_sandbox_hook() {
 }
 
 void watch_for_sandbox(long number, int first) {
-  if (number != SYS_seccomp && (number != SYS_prctl || first != PR_SET_SECCOMP)) return;
-  if (has_filter) return;
+  if (!sets_filter(number, first) || has_filter) return;
   const Unnoticed unnoticed;
   end_all_ticks();
-  if (!has_spool_file()) {
-    stop_timer_audit();
-    note_unseen_ending(true);
-  }
+  // The filter may yet admit CUDA, and a timer start before its first call.
+  prepare_clock_reads();
+  if (!has_spool_file()) note_unseen_ending(true);
   has_filter = true;
 }
 

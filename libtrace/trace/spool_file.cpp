@@ -12,6 +12,7 @@
 
 #include "spool/job.hpp"
 #include "trace/guest.hpp"
+#include "trace/preload.hpp"
 #include "trace/sandbox.hpp"
 
 namespace kernscope::trace {
@@ -58,8 +59,9 @@ spool::Session* session_locked() {
   state.tried_session = true;
   const int file = open_session_file();
   if (file < 0) {
-    // A process that outlives the recording has nothing to complain of.
-    if (errno != ENOENT) warn_once("not recording process %d: %s: %m", getpid(), state.folder);
+    // One that outlives the recording has nothing to complain of, nor has a helper in a sandbox.
+    if (errno != ENOENT && errno != ENOSYS)
+      warn_once("not recording process %d: %s: %m", getpid(), state.folder);
     return nullptr;
   }
   auto* mapped = static_cast<spool::Session*>(map_shared(file, 0, sizeof(spool::Session)));
@@ -104,6 +106,7 @@ spool::ProcessHeader* header_locked() {
     ++shared->failed_processes;
     warn_once("not recording process %d: %s: %m", getpid(), state.folder);
   }
+  note_unseen_ending(false);  // Whatever seccomp filter it has, that lets it record.
   return state.header;
 }
 

@@ -4,6 +4,7 @@ target_link_libraries(programs_troubled PRIVATE Threads::Threads)
 kernscope_cuda_program(own_ending programs programs/own_ending.cpp)
 target_link_libraries(programs_own_ending PRIVATE CUDA::cudart Threads::Threads)
 add_executable(sandboxed programs/sandboxed.cpp)
+target_link_libraries(sandboxed PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(sandboxed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # Stands in for a libstdc++ so old that it has nothing which kernscope needs.
@@ -33,7 +34,7 @@ kernscope_tests(reliability_test kernscope_store SLOW "Slow*:*DataLoader*")
 target_sources(reliability_test PRIVATE ../e2e/recording_test.cpp)
 target_include_directories(reliability_test PRIVATE ../e2e)
 add_dependencies(reliability_test kernscope kernscope_trace sim programs_troubled programs_plugin
-  programs_own_ending old_runtime_user early_calls_user sandboxed)
+  programs_own_ending old_runtime_user early_calls_user sandboxed programs_libscenario)
 
 # An instrumented copy of libtrace, which only a program that has the sanitizer's runtime can load.
 if(KERNSCOPE_SANITIZE)

@@ -234,6 +234,16 @@ TEST_F(Safety, AProgramThatForbidsItselfSystemCalls) {
   if (tried == 0) GTEST_SKIP() << "no seccomp";
 }
 
+TEST_F(Safety, AFilterThatAdmitsCudaCostsNoRecord) {
+  const Words command{built_file("tests/sandboxed"), "lenient", program("libscenario.so")};
+  if (run(plain(command)).signal != SIGKILL) GTEST_SKIP() << "no seccomp";
+  EXPECT_EQ(run(preloaded(command)).signal, SIGKILL);
+  ASSERT_TRUE(eventually("SELECT finished FROM _run"));
+  EXPECT_EQ(meta("ending"), "killed");
+  EXPECT_EQ(number("SELECT count(*) FROM processes"), 1);
+  EXPECT_EQ(number("SELECT count(*) FROM clock_reads"), 1);
+}
+
 TEST_F(Safety, AnOlderLibstdcxxOfItsOwn) {
   const std::string path = "LD_LIBRARY_PATH=" + program("old_runtime");
   Command preload = preloaded({program("old_runtime_user")});
