@@ -26,6 +26,9 @@ void EventTimers::add(const Step& step) {
       if (thread == model::unknown) continue;
       for (Started& started : started_[thread]) {
         started.first_work_end = std::min(started.first_work_end, work.operation->event.end);
+        const bool is_elsewhere = started.device != model::unknown &&
+                                  started.device != catalog_.track(work.operation->event).device;
+        if (is_elsewhere) started.work_elsewhere += work.duration;
         if (started.first_kernel == 0 && work.is_kernel)
           started.first_kernel = catalog_.label(work.operation->event).name;
       }
@@ -62,18 +65,18 @@ void EventTimers::note_record(const Step& step, model::ProcessId process) {
   if (timed == survey_.timed_events.end()) return;
   if (open.size() == max_started) open.erase(open.begin());
   open.push_back({event, &timed->second, 0, site, reached, INT64_MAX,
-                  spans_.open(step.thread, step.call.end)});
+                  spans_.open(step.thread, step.call.end), step.device});
 }
 
 // Events time their stream, and inherit nothing. Work that runs beside it on another stream is left
-// out on purpose, so they are wrong only if they time next to none of the work between them.
+// out on purpose, so they are wrong only if they time next to none of their device's work.
 Lap EventTimers::lap_of(const Started& started, const Step& stop, Ns reached) const {
   Lap lap{spans_.measure(*started.span, stop.call.end), 0, stop.thread, started.reached};
   SpanTimes& times = lap.span.times;
   times.host = std::max<Ns>(0, reached - started.reached);
   times.inherited_wait = 0;
-  if (started.first_work_end <= reached && times.host >= times.gpu / 20)
-    times.synchronized = times.host;
+  const Ns work = times.gpu - (started.work_elsewhere < times.gpu ? started.work_elsewhere : 0);
+  if (started.first_work_end <= reached && times.host >= work / 20) times.synchronized = times.host;
   times.synchronized = std::max(times.synchronized, times.host);
   lap.startup = graph_.set_up_delay(stop.thread, started.reached, stop.call.end);
   return lap;

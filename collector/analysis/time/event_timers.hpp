@@ -22,7 +22,9 @@ class EventTimers {
     Ns reached;  // When the GPU came to the event.
     Ns first_work_end;
     Spans::Handle span;
+    model::DeviceId device;
     model::StringId first_kernel = 0;
+    Ns work_elsewhere = 0;  // On other devices.
   };
   using Pair = std::tuple<model::ProcessId, std::int64_t, std::int64_t>;
 

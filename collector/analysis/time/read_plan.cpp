@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 
 namespace kernscope::analysis {
 namespace {
@@ -9,14 +10,31 @@ namespace {
 // A function with more places than this between a timer's ends is not searched further.
 constexpr std::size_t max_distance = 256;
 
+// Reads that follow each other at once are this close, also if their sites are new to the recorder.
+constexpr Ns max_pause_between_starts = 300'000;
+
 struct Seen {
   std::int32_t spot = 0;  // Another's, once it is found to be a copy of that.
   ReadRole role = ReadRole::either;
   std::int32_t line = 0;  // 0 if it says nothing of their order.
   std::int64_t count = 0;
   std::set<std::int32_t> predecessors;
+  Ns longest_pause = 0;  // Since a predecessor.
   bool is_paired = false;
 };
+
+struct Read {
+  std::int32_t spot;
+  Ns time;
+};
+
+// As in the branches of an `if`: both come after one read, and neither after the other.
+bool are_alternatives(std::span<Seen* const> places) {
+  const Seen &first = *places.front(), &last = *places.back();
+  const auto precedes_last = [&](std::int32_t spot) { return last.predecessors.contains(spot); };
+  return std::ranges::any_of(first.predecessors, precedes_last) &&
+         std::ranges::none_of(places.first(places.size() - 1), precedes_last, &Seen::spot);
+}
 
 // A capture window, a `continue` or a kill may cost one end a few reads.
 bool run_equally_often(const Seen& a, const Seen& b) {
@@ -49,8 +67,12 @@ class ReadPlanner final : public Analysis {
       seen.line = place.is_lone ? 0 : place.line;
       groups_[place.group].push_back(&seen);
     }
-    const auto [last, is_first] = last_spot_.try_emplace({read.track, place.group}, place.spot);
-    if (!is_first) seen.predecessors.insert(std::exchange(last->second, place.spot));
+    const Read present{place.spot, read.start};
+    const auto [last, is_first] = last_read_.try_emplace({read.track, place.group}, present);
+    if (is_first) return;
+    const Read before = std::exchange(last->second, present);
+    seen.predecessors.insert(before.spot);
+    seen.longest_pause = std::max(seen.longest_pause, read.start - before.time);
   }
 
   void finish(Summary& /*summary*/) override {
@@ -59,6 +81,7 @@ class ReadPlanner final : public Analysis {
       // A first iteration may skip a read, so lines tell the order better than first reads do.
       std::ranges::stable_sort(group, {}, &Seen::line);
       settle_shared_lines(group);
+      set_laps_aside(group);
       pair_by_count(group);
       pair_the_rest(group);
     }
@@ -71,6 +94,11 @@ class ReadPlanner final : public Analysis {
   void pair(Seen& start, Seen& stop) {
     plan_.spots[stop.spot].start = start.spot;
     ++plan_.spots[start.spot].stops;
+  }
+
+  void make_laps(const Seen& stop) {
+    plan_.spots[stop.spot].start = ReadPlan::last_read;
+    for (const std::int32_t spot : stop.predecessors) ++plan_.spots[spot].stops;
   }
 
   // Timer objects nest like brackets. A further stop reads the one that was stopped last.
@@ -114,11 +142,24 @@ class ReadPlanner final : public Analysis {
     }
   }
 
+  // Two reads at once before a loop start two timers: a total, and the laps that the loop reads.
+  void set_laps_aside(std::vector<Seen*>& group) {
+    if (group.size() < 3) return;
+    const Seen &total = *group[0], &start = *group[1], &lap = *group[2];
+    if (run_equally_often(total, start) && start.predecessors == std::set{total.spot} &&
+        start.longest_pause < max_pause_between_starts &&
+        lap.predecessors == std::set{start.spot, lap.spot}) {
+      make_laps(lap);
+      group.erase(group.begin() + 1, group.begin() + 3);
+    }
+  }
+
   // Places that run more often lie in a loop within the timer; one that runs less often ends it.
   void pair_by_count(const std::vector<Seen*>& group) {
     for (std::size_t stop = 0; stop < group.size(); ++stop) {
       for (std::size_t start = stop; start-- > 0 && stop - start < max_distance;) {
-        if (run_equally_often(*group[start], *group[stop])) {
+        if (run_equally_often(*group[start], *group[stop]) &&
+            !are_alternatives(std::span(group).subspan(start, stop - start + 1))) {
           pair(*group[start], *group[stop]);
           group[start]->is_paired = group[stop]->is_paired = true;
           break;
@@ -140,8 +181,7 @@ class ReadPlanner final : public Analysis {
         if (start.count > stop.count) {
           pair(start, stop);
         } else {
-          plan_.spots[stop.spot].start = ReadPlan::last_read;
-          for (const std::int32_t spot : stop.predecessors) ++plan_.spots[spot].stops;
+          make_laps(stop);
         }
         break;
       }
@@ -151,7 +191,7 @@ class ReadPlanner final : public Analysis {
   ReadPlan& plan_;
   std::vector<Seen> seen_;                  // By spot.
   std::vector<std::vector<Seen*>> groups_;  // Each in the order of first reads.
-  std::map<std::pair<model::TrackId, std::int32_t>, std::int32_t> last_spot_;
+  std::map<std::pair<model::TrackId, std::int32_t>, Read> last_read_;
 };
 
 }  // namespace

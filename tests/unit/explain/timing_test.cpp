@@ -249,6 +249,44 @@ TEST(Timers, EveryLapCounts) {
   }
 }
 
+TEST(Timers, LapsCountBesideATotal) {
+  const Summary summary = summary_of([](Machine& m) {
+    m.clock(1), m.clock(2);
+    repeat(10, [&] { m.launch(8 * ms), m.clock(4); });
+    m.sync(), m.clock(6);
+  });
+  ASSERT_THAT(verdicts(summary), ElementsAre(is("app.cu:2-4", Verdict::stopped_early),
+                                             is("app.cu:1-6", Verdict::sound)));
+  EXPECT_EQ(summary.timers[0].times.synchronized / us, 10 * 8004);
+}
+
+TEST(Timers, EachBranchStopsTheReadBeforeBoth) {
+  for (const int turn : {1, 6}) {
+    const Summary summary = summary_of([&](Machine& m) {
+      for (int round = 0; round < 12; ++round) {
+        m.sync(), m.clock(1);
+        if (round / turn % 2 == 0) {
+          m.launch(5 * ms), m.sync(), m.clock(3);
+        } else {
+          m.launch(3 * ms), m.clock(5);
+        }
+      }
+    });
+    ASSERT_THAT(verdicts(summary), ElementsAre(is("app.cu:1-3", Verdict::sound),
+                                               is("app.cu:1-5", Verdict::stopped_early)));
+    EXPECT_EQ(summary.timers[1].times.synchronized / us, 6 * 3004);
+  }
+}
+
+TEST(Timers, EventsNeedNotTimeAnotherDevicesWork) {
+  const Summary summary = summary_of([](Machine& m) {
+    m.record(1);
+    m.device = 1, m.launch(30 * ms);
+    m.device = 0, m.launch(ms), m.record(2), m.sync(), m.elapsed(1, 2);
+  });
+  EXPECT_EQ(summary.timers.at(0).verdict, Verdict::sound);
+}
+
 TEST(Timers, ObjectsPairTheirEntryWithTheirExit) {
   const Summary summary = summary_of([](Machine& m) {
     const auto with = [&](int line, const std::function<void()>& body) {
