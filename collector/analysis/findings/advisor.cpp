@@ -52,7 +52,8 @@ Ns Evidence::working_time() const {
   return longest;
 }
 
-Advisor::Advisor(const Evidence& evidence) : evidence_(evidence), small_grids_(evidence) {
+Advisor::Advisor(const Evidence& evidence)
+    : evidence_(evidence), small_grids_(evidence), overlap_room_(evidence) {
   unedited_.start_run(evidence.catalog.run.start);
   if (evidence.summary.devices.empty()) return;
   for (const auto make :
@@ -67,6 +68,7 @@ Advisor::Advisor(const Evidence& evidence) : evidence_(evidence), small_grids_(e
 void Advisor::add(const Step& step) {
   if (step.is_poll) return;
   small_grids_.add(step);
+  overlap_room_.add(step);
   std::uint32_t editors = 0;
   for (std::size_t index = 0; index < trials_.size(); ++index) {
     Trial& trial = trials_[index];
@@ -86,18 +88,22 @@ void Advisor::add(const Step& step) {
   }
 }
 
+// An edit must gain nothing from work that ran while capture was off.
+Ns Advisor::most_saving(const Detector& detector) const {
+  const Totals& totals = evidence_.summary.totals;
+  if (!detector.only_closes_gaps()) return totals.captured;
+  const Ns overlap = detector.frees_streams() ? overlap_room_.total() : 0;
+  return std::min(totals.gpu_idle + overlap, totals.captured);
+}
+
 std::vector<Finding> Advisor::priced_findings(Ns recorded_end) const {
   std::vector<Finding> findings;
   std::vector<std::size_t> sources;
   for (std::size_t index = 0; index < trials_.size(); ++index) {
     const std::optional<Replay>& replay = trials_[index].replay;
     if (!replay) continue;
-    // An edit must gain nothing from work that ran while capture was off.
-    const Totals& totals = evidence_.summary.totals;
     const Ns saving =
-        std::min(recorded_end - replay->end().ns, trials_[index].detector->only_closes_gaps()
-                                                      ? std::min(totals.gpu_idle, totals.captured)
-                                                      : totals.captured);
+        std::min(recorded_end - replay->end().ns, most_saving(*trials_[index].detector));
     if (is_trivial(saving, evidence_)) continue;
     std::optional<Finding> finding = trials_[index].detector->conclude(saving);
     if (!finding) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/findings/detector.hpp"
+#include "analysis/findings/overlap_room.hpp"
 
 namespace kernscope::analysis {
 
@@ -24,12 +25,14 @@ class Advisor {
     std::uint32_t shares_steps_with = 0;  // A bit for each trial.
   };
 
+  Ns most_saving(const Detector& detector) const;
   std::vector<Finding> priced_findings(Ns recorded_end) const;
 
   const Evidence& evidence_;
   BasicReplay<PathTime> unedited_;
   std::vector<Trial> trials_;
   SmallGrids small_grids_;
+  OverlapRoom overlap_room_;
   Step edited_;
 };
 

@@ -23,6 +23,8 @@ class AllocInLoop final : public Detector {
     step.own = 0;
   }
 
+  bool frees_streams() const override { return frees_wait_; }
+
   std::optional<Finding> conclude(Ns /*saving*/) const override {
     if (places_.count() < min_repeats) return std::nullopt;
     return Finding{

@@ -40,6 +40,9 @@ class Detector {
   /// Whether the edit gains only by closing gaps, and not by shortening or overlapping GPU work.
   virtual bool only_closes_gaps() const { return true; }
 
+  /// Whether it removes waits, which may also have kept streams from running side by side.
+  virtual bool frees_streams() const { return false; }
+
   /// Asked only if the saving is not trivial.
   virtual std::optional<Finding> conclude(Ns saving) const = 0;
 };

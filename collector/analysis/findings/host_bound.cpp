@@ -75,6 +75,8 @@ std::string_view cure_for(model::Activity activity) {
       return "Warm up first, and keep shapes fixed so that nothing recompiles.";
     case model::Activity::worker:
       return "Use more workers, let them run further ahead, or give them less to do.";
+    case model::Activity::lock:
+      return "Speed up the thread that this one waits for, or share its work among several.";
     case model::Activity::gil: return "Move the thread that holds the GIL to a process of its own.";
     case model::Activity::file: return "Read ahead or write behind in another thread.";
     case model::Activity::sleep: return "Remove the sleep, or launch the next work before it.";

@@ -31,13 +31,15 @@ class SerializedThreads final : public Detector {
       std::set<std::int32_t>& contexts = contexts_[{track.process, track.device}];
       contexts.insert(track.context);
       if (are_rivals(last, step.thread)) shared_.insert(work.in_stream.from);
+      // Kernels gain from running together only as far as they leave multiprocessors free.
+      const double share = work.is_kernel ? share_of_device(evidence_.catalog, event) : 0;
+      Ns& uncounted = full_time_before_sharing_[work.in_stream.from];
+      uncounted += static_cast<Ns>(static_cast<double>(work.duration) * share);
       if (!shared_.contains(work.in_stream.from) && contexts.size() == 1) continue;
+      full_time_ += std::exchange(uncounted, 0);
       most_contexts_ = std::max(most_contexts_, contexts.size());
       threads_.insert(step.thread);
       places_.add(step, work.duration);
-      // Kernels gain from running together only as far as they leave multiprocessors free.
-      const double share = work.is_kernel ? share_of_device(evidence_.catalog, event) : 0;
-      full_time_ += static_cast<Ns>(static_cast<double>(work.duration) * share);
       work.in_stream = {step.thread_work, std::min(work.in_stream.lag, max_queue_latency)};
       work.after_legacy = work.for_resources = step.wait = {};
     }
@@ -46,7 +48,7 @@ class SerializedThreads final : public Detector {
   bool only_closes_gaps() const override { return false; }
 
   std::optional<Finding> conclude(Ns saving) const override {
-    if (threads_.size() < 2) return std::nullopt;
+    if (threads_.size() < 2 || full_time_ >= evidence_.working_time()) return std::nullopt;
     return Finding{.id = "serialized-threads",
                    .title = "Give each thread its own stream",
                    .where = places_.where(),
@@ -79,6 +81,7 @@ class SerializedThreads final : public Detector {
   std::set<Register> shared_;  // Of the streams that several threads have used.
   std::set<ThreadId> threads_;
   std::size_t most_contexts_ = 0;
+  std::map<Register, Ns> full_time_before_sharing_;
   Ns full_time_ = 0;
 };
 

@@ -101,6 +101,21 @@ TEST(Findings, AWatchdogThreadHidesNoSaving) {
   EXPECT_EQ(finding(summary, "sync-in-loop").saving, 99 * (194 + 4) * us);
 }
 
+TEST(Findings, DroppedWaitsLetStreamsOverlapAsFarAsTheyFit) {
+  const auto saving = [](int streams, std::int64_t blocks) {
+    const Summary summary = summary_of([&](Machine& m) {
+      for (int step = 0; step < 24; ++step) {
+        m.stream = 10 + step % streams, m.launch(10 * ms, "work", blocks), m.sync_stream();
+      }
+    });
+    return finding(summary, "sync-in-loop").saving;
+  };
+  expect_near(saving(3, 1), 240 * ms * 2 / 3, ms);
+  // 108 multiprocessors hold 864 blocks, so four of these run at once.
+  expect_near(saving(8, 216), 240 * ms * 3 / 4, ms);
+  EXPECT_EQ(saving(3, 10'000), 0);
+}
+
 TEST(Findings, TinyKernelsAreLaunchBound) {
   const Summary summary = summary_of([](Machine& m) {
     repeat(1000, [&] { m.launch(us, "a"), m.launch(us, "b"), m.launch(us, "c"); });
@@ -183,6 +198,18 @@ TEST(Findings, ThreadsOnOneStreamGainOnlyIfTheirKernelsAreNarrow) {
   // A thread's 5 ms instead of all 20, less the first round, in which the sharing is not yet seen.
   expect_near(finding(run(1), "serialized-threads").saving, 15 * ms, 400 * us);
   EXPECT_EQ(finding(run(10000), "serialized-threads").id, "");
+}
+
+TEST(Findings, ThreadsGainNothingFromTheWideKernelsBeforeTheyMeet) {
+  const Summary summary = summary_of([](Machine& m) {
+    for (int round = 0; round < 4; ++round) {
+      for (m.thread = 1; m.thread <= 2; ++m.thread) {
+        m.now = ms + round * 10 * us + m.thread;
+        m.launch(20 * ms, "work", 10'000);
+      }
+    }
+  });
+  EXPECT_EQ(finding(summary, "serialized-threads").id, "");
 }
 
 TEST(Findings, ANarrowKernelThatMattersIsPointedOut) {

@@ -42,6 +42,19 @@ TEST(HostCode, OnlyWhatKeepsTheGpuWaitingCountsAndEachPhaseHasItsOwn) {
   EXPECT_THAT(found.advice, HasSubstr("more workers"));
 }
 
+TEST(HostCode, DroppedWaitsHideComputingButDoNotHurryAnotherThread) {
+  const auto summary_with = [](Activity activity) {
+    return summary_of([&](Machine& m) {
+      repeat(12,
+             [&] { sampled(m, 10, m.site(5, "fetch"), activity), m.launch(10 * ms), m.read(); });
+    });
+  };
+  expect_near(finding(summary_with(Activity::computing), "sync-in-loop").saving, 110 * ms, ms);
+  const Summary waiting = summary_with(Activity::lock);
+  EXPECT_EQ(finding(waiting, "sync-in-loop").id, "");
+  EXPECT_THAT(finding(waiting, "host-bound").advice, HasSubstr("thread that this one waits for"));
+}
+
 TEST(HostCode, AWindowHasItsOwnFlameGraph) {
   const Summary summary = summary_of(loader, {.keeps_iterations = true});
   const HostCode& code = *summary.host_code;
