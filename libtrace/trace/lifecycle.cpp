@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <cstring>
+
 #include "trace/clock_hooks.hpp"
 #include "trace/clock_reads.hpp"
 #include "trace/cupti_library.hpp"
@@ -66,7 +68,16 @@ void in_forked_child() {
   restart_sampling_after_fork(!had_cuda && !must_keep_still());
 }
 
+// NVTX's first call opens this library, and a child that is forked meanwhile hangs in NVTX. Only
+// the first dlopen of a library allocates, which makes it wait for a fork that is under way.
+void open_before_nvtx_does() {
+  const char* path = environment_value("NVTX_INJECTION64_PATH");
+  if (path == nullptr || std::strstr(path, spool::library_name) == nullptr) return;
+  if (dlopen(path, RTLD_LAZY | RTLD_NOLOAD) == nullptr) dlerror();  // Not the program's error.
+}
+
 void watch_the_program() {
+  open_before_nvtx_does();
   remember_program_path();
   // If the driver or NVTX has loaded this library, Python runs already, and its clocks stay unseen.
   if (recognise_python()) watch_python_clocks();

@@ -163,6 +163,11 @@ TEST_F(Safety, ForksWithAndWithoutExec) {
   expect_whole({"forks"}, 30, 2);
 }
 
+// It would wait there for another thread's fork, whose child would find NVTX half started.
+TEST_F(Safety, StartingNvtxTakesNothingFromTheHeap) {
+  expect_whole({"starts-nvtx"}, 1, 0);
+}
+
 TEST_F(Safety, ADaemon) {
   expect_whole({"daemon"}, 1, 3);
 }

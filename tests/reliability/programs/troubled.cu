@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <nvtx3/nvToolsExt.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -127,6 +128,7 @@ void in_child(void (*action)()) {
 // Forks while another thread records without a pause, and so may hold any lock.
 void forks() {
   work(1);
+  nvtxInitialize(nullptr);  // A child that is forked in the middle of this hangs, profiled or not.
   std::jthread busy([](const std::stop_token& stop) {
     while (!stop.stop_requested())
       std::thread([] { nvtxRangePushA("busy"), nvtxRangePop(); }).join();
@@ -138,6 +140,13 @@ void forks() {
     if (std::system("exit 0") != 0) std::exit(3);
   }
   work(1);
+}
+
+void starts_nvtx() {
+  const std::size_t before = mallinfo2().uordblks;
+  nvtxInitialize(nullptr);
+  say(mallinfo2().uordblks == before ? "no allocation" : "allocation");
+  mark(0);
 }
 
 void become_daemon() {
@@ -219,6 +228,7 @@ const struct {
     {"marks-on-request", marks_on_request},
     {"plain", [] { mark(0), work(3), say("result"); }},
     {"forks", forks},
+    {"starts-nvtx", starts_nvtx},
     {"daemon", become_daemon},
     {"closes-descriptors", closes_descriptors},
     {"threads", short_lived_threads},
