@@ -57,6 +57,11 @@ bool kernscope::timers::connect_phases(void* tool) {
   return connected;
 }
 
+void kernscope::timers::restart_phases_after_fork() {
+  auto& nvtx = NVTX_VERSIONED_IDENTIFIER(nvtxGlobals);
+  if (nvtx.initState == NVTX_INIT_STATE_STARTED) nvtx.initState = NVTX_INIT_STATE_FRESH;
+}
+
 int kernscope_is_profiled() {
   const auto& nvtx = NVTX_VERSIONED_IDENTIFIER(nvtxGlobals);
   if (nvtx.initState != NVTX_INIT_STATE_COMPLETE) [[unlikely]] {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cinttypes>
 
+#include "timers/phases.hpp"
 #include "timers/pool.hpp"
 #include "timers/text.hpp"
 
@@ -92,6 +93,7 @@ void start_afresh_in_child() {
   if (Pool::first() != nullptr) give_up_driver();
   Pool::forget_all();
   clear_rows_after_fork();
+  restart_phases_after_fork();
 }
 
 __attribute__((constructor)) void on_load() {

@@ -30,11 +30,17 @@ set_target_properties(early_calls early_calls_user PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(early_calls_user PRIVATE early_calls cuda_headers ${CMAKE_DL_LIBS})
 
+add_executable(forks_in_first_phase programs/forks_in_first_phase.cpp)
+set_target_properties(forks_in_first_phase PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(forks_in_first_phase PRIVATE kernscope_timers Threads::Threads)
+
 kernscope_tests(reliability_test kernscope_store SLOW "Slow*:*DataLoader*")
 target_sources(reliability_test PRIVATE ../e2e/recording_test.cpp)
 target_include_directories(reliability_test PRIVATE ../e2e)
 add_dependencies(reliability_test kernscope kernscope_trace sim programs_troubled programs_plugin
-  programs_own_ending old_runtime_user early_calls_user sandboxed programs_libscenario)
+  programs_own_ending old_runtime_user early_calls_user forks_in_first_phase sandboxed
+  programs_libscenario)
 
 # An instrumented copy of libtrace, which only a program that has the sanitizer's runtime can load.
 if(KERNSCOPE_SANITIZE)

@@ -168,6 +168,13 @@ TEST_F(Safety, StartingNvtxTakesNothingFromTheHeap) {
   expect_whole({"starts-nvtx"}, 1, 0);
 }
 
+TEST_F(Safety, AForkInTheMiddleOfTheFirstPhase) {
+  expect_unharmed({built_file("tests/forks_in_first_phase")}, usual_exit_code, [&] {
+    EXPECT_EQ(sql("SELECT group_concat(name) FROM (SELECT name FROM ranges ORDER BY name)"),
+              "child,parent");
+  });
+}
+
 TEST_F(Safety, ADaemon) {
   expect_whole({"daemon"}, 1, 3);
 }
