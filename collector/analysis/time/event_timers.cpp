@@ -7,6 +7,9 @@ constexpr std::size_t max_started = 16;  // For each thread. Each costs a replay
 
 constexpr std::ptrdiff_t max_spent = 2;
 
+// Less is a cleared counter or the like, which nobody sets out to time.
+constexpr Ns least_timed_work = 20'000;
+
 }  // namespace
 
 EventTimers::EventTimers(const model::Catalog& catalog, const Survey& survey, const Graph& graph,
@@ -29,6 +32,7 @@ void EventTimers::add(const Step& step) {
         const bool is_elsewhere = started.device != model::unknown &&
                                   started.device != catalog_.track(work.operation->event).device;
         if (is_elsewhere) started.work_elsewhere += work.duration;
+        if (work.extends.front() == started.stream) started.work_in_stream += work.duration;
         if (started.first_kernel == 0 && work.is_kernel)
           started.first_kernel = catalog_.label(work.operation->event).name;
       }
@@ -65,18 +69,20 @@ void EventTimers::note_record(const Step& step, model::ProcessId process) {
   if (timed == survey_.timed_events.end()) return;
   if (open.size() == max_started) open.erase(open.begin());
   open.push_back({event, &timed->second, 0, site, reached, INT64_MAX,
-                  spans_.open(step.thread, step.call.end), step.device});
+                  spans_.open(step.thread, step.call.end), step.device, step.join.from[0]});
 }
 
 // Events time their stream, and inherit nothing. Work that runs beside it on another stream is left
-// out on purpose, so they are wrong only if they time next to none of their device's work.
+// out on purpose, so they are wrong only if they time next to none of their device's work, and the
+// program has not chosen their stream for work of its own.
 Lap EventTimers::lap_of(const Started& started, const Step& stop, Ns reached) const {
   Lap lap{spans_.measure(*started.span, stop.call.end), 0, stop.thread, started.reached};
   SpanTimes& times = lap.span.times;
   times.host = std::max<Ns>(0, reached - started.reached);
   times.inherited_wait = 0;
   const Ns work = times.gpu - (started.work_elsewhere < times.gpu ? started.work_elsewhere : 0);
-  if (started.first_work_end <= reached && times.host >= work / 20) times.synchronized = times.host;
+  const bool times_a_share = started.first_work_end <= reached && times.host >= work / 20;
+  if (times_a_share || started.work_in_stream >= least_timed_work) times.synchronized = times.host;
   times.synchronized = std::max(times.synchronized, times.host);
   lap.startup = graph_.set_up_delay(stop.thread, started.reached, stop.call.end);
   return lap;

@@ -23,8 +23,10 @@ class EventTimers {
     Ns first_work_end;
     Spans::Handle span;
     model::DeviceId device;
+    Register stream;  // Its `drained()`, which is the tail of any but the default stream.
     model::StringId first_kernel = 0;
     Ns work_elsewhere = 0;  // On other devices.
+    Ns work_in_stream = 0;
   };
   using Pair = std::tuple<model::ProcessId, std::int64_t, std::int64_t>;
 

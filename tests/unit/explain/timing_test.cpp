@@ -287,6 +287,21 @@ TEST(Timers, EventsNeedNotTimeAnotherDevicesWork) {
   EXPECT_EQ(summary.timers.at(0).verdict, Verdict::sound);
 }
 
+TEST(Timers, EventsOnAChosenStreamTimeItsOwnWork) {
+  const auto timer_on = [](int stream, Ns own_work) {
+    const Summary summary = summary_of([&](Machine& m) {
+      m.scene.builder.context(0, 1).default_stream = 7;
+      m.stream = stream, m.record(1), m.launch(own_work);
+      m.stream = 9, m.launch(30 * ms);
+      m.stream = stream, m.record(2), m.sync(), m.elapsed(1, 2);
+    });
+    return summary.timers.at(0).verdict;
+  };
+  EXPECT_EQ(timer_on(8, 200 * us), Verdict::sound);
+  EXPECT_NE(timer_on(8, 2 * us), Verdict::sound);    // Only a counter was cleared there.
+  EXPECT_NE(timer_on(7, 200 * us), Verdict::sound);  // Events land on the default stream unasked.
+}
+
 TEST(Timers, ObjectsPairTheirEntryWithTheirExit) {
   const Summary summary = summary_of([](Machine& m) {
     const auto with = [&](int line, const std::function<void()>& body) {
