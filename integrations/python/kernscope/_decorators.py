@@ -63,15 +63,19 @@ def _wrapper(scope: Scope, function: Callable[..., Any]) -> Callable[..., Any]:
     return _phase_wrapper(scope, function) if isinstance(scope, _native.Phase) else call
 
 
-def _phase_wrapper(_phase: Scope, _function: Callable[..., Any]) -> Callable[..., Any]:
+def _phase_wrapper(phase: _native.Phase, _function: Callable[..., Any]) -> Callable[..., Any]:
     """It is there only under a profiler, so whatever compiles without it must compile with it."""
-    _is_compiling = is_compiling
+    _is_compiling, _modules = is_compiling, sys.modules
+    _enter, _leave = phase.__enter__, phase.__exit__  # `with` would bind them anew in each call.
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if _is_compiling():
+        if "torch.compiler" in _modules and _is_compiling():
             return _function(*args, **kwargs)
-        with _phase:
+        try:
+            _enter()  # Ctrl-C can strike as this returns.
             return _function(*args, **kwargs)
+        finally:
+            _leave()
 
     # TorchScript looks the function's names up in the wrapper's globals, and torch.compile keeps
     # only a few graphs for each code object.
