@@ -43,18 +43,22 @@ std::optional<std::int64_t> scaled_decimal(std::string_view text, int decimals) 
   if (whole.empty() || !exponent) return std::nullopt;
 
   const std::int64_t written = std::ssize(whole) + std::ssize(fraction);
-  const auto digit = [&](std::int64_t index) {
-    if (index < 0 || index >= written) return 0;
-    return (index < std::ssize(whole) ? whole[index] : fraction[index - whole.size()]) - '0';
-  };
   // Twenty more zeros take any number but 0 out of range.
-  const std::int64_t kept = std::min(std::ssize(whole) + *exponent + decimals, written + 20);
+  std::int64_t wanted = std::min(std::ssize(whole) + *exponent + decimals, written + 20);
+  if (wanted < 0) return 0;
   std::int64_t number = 0;
-  for (std::int64_t index = 0; index < kept; ++index) {
-    if (number >= largest / 10) return sign * largest;
-    number = number * 10 + digit(index);
+  for (const std::string_view digits : {whole, fraction}) {
+    for (const char digit : digits) {
+      if (wanted-- == 0) return sign * (number + (digit >= '5' ? 1 : 0));
+      if (number >= largest / 10) return sign * largest;
+      number = number * 10 + (digit - '0');
+    }
   }
-  return sign * (number + (digit(kept) >= 5 ? 1 : 0));
+  for (; wanted > 0; --wanted) {
+    if (number >= largest / 10) return sign * largest;
+    number *= 10;
+  }
+  return sign * number;
 }
 
 }  // namespace kernscope::import::kineto

@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "import/kineto/numbers.hpp"
 #include "import/kineto/value_copier.hpp"
@@ -93,20 +94,24 @@ void each_element(json::value value, auto&& visit) {
   for (json::value element : value.get_array()) visit(element);
 }
 
-template <typename Struct, std::size_t count>
-bool set_field(Struct& target, const TextField<Struct> (&fields)[count], std::string_view key,
-               json::value value) {
-  for (const auto& [name, member] : fields) {
-    if (name.size() != key.size() || name.front() != key.front() || name != key) continue;
-    target.*member = text_of(value);
+// Unrolled, so that each comparison is with a constant and needs no call.
+template <const auto& fields, std::size_t index = 0>
+bool set_field(auto& target, std::string_view key, json::value& value) {
+  if constexpr (index == std::size(fields)) {
+    return false;
+  } else {
+    constexpr auto field = fields[index];
+    const bool matches = key.size() == field.first.size() &&
+                         std::memcmp(key.data(), field.first.data(), field.first.size()) == 0;
+    if (!matches) return set_field<fields, index + 1>(target, key, value);
+    target.*field.second = text_of(value);
     return true;
   }
-  return false;
 }
 
 void read_arguments(json::value object, Arguments& arguments) {
   each_member(object, [&](std::string_view key, json::value value) {
-    if (set_field(arguments, argument_fields, key, value)) return;
+    if (set_field<argument_fields>(arguments, key, value)) return;
     if (key != "grid" && key != "block") return;
     auto& sizes = key == "grid" ? arguments.grid : arguments.block;
     std::size_t axis = 0;
@@ -124,7 +129,7 @@ bool has_bulky_arguments(std::string_view category) {
 Record record_of(json::value object) {
   Record record;
   each_member(object, [&](std::string_view key, json::value value) {
-    if (set_field(record, record_fields, key, value)) return;
+    if (set_field<record_fields>(record, key, value)) return;
     if (key == "args" && !has_bulky_arguments(record.category)) {
       read_arguments(value, record.arguments);
     }
