@@ -108,7 +108,8 @@ void by_macro() {
 void bogus_speedup() {
   warm_up();
   const auto old_start = Clock::now();  // @old-start
-  for (int step = 0; step < 199; ++step) spin<<<full_grid, threads>>>(20 * us);
+  // Each outlasts its launch on a slow host too, so the GPU sets the pace.
+  for (int step = 0; step < 40; ++step) spin<<<full_grid, threads>>>(100 * us);
   SYNC();
   const auto old_time = Clock::now() - old_start;  // @old-stop
   const auto new_start = Clock::now();             // @new-start
